@@ -24,6 +24,7 @@ mod host;
 mod inbox;
 mod instructions;
 mod interactive;
+mod interop;
 mod limits;
 mod long_work;
 mod permissions;

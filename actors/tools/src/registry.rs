@@ -58,7 +58,7 @@ pub fn specs(offer: Offer) -> Vec<ToolSpec> {
 }
 
 pub fn sandboxed_specs(offer: Offer) -> Vec<ToolSpec> {
-    let offered = TOOLS.iter().filter(|tool| match offer {
+    let offered = TOOLS.iter().filter(|tool| !tool.is_deferred).filter(|tool| match offer {
         Offer::All => true,
         Offer::Few => tool.is_essential,
         Offer::ReadOnly => matches!(tool.effect, Effect::Read | Effect::Internal),
@@ -108,6 +108,8 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema {
     const EFFECT: Effect;
     /// Whether [`Offer::Few`] includes it.
     const IS_ESSENTIAL: bool = false;
+    /// Whether a model is told only its name, until it searches for it.
+    const IS_DEFERRED: bool = false;
 
     fn prepare(self, context: &Context) -> Result<Prepared, String>;
 }
@@ -117,6 +119,7 @@ struct Entry {
     description: &'static str,
     effect: Effect,
     is_essential: bool,
+    is_deferred: bool,
     schema: fn() -> Value,
     prepare: fn(&str, &Context) -> Result<Prepared, String>,
 }
@@ -127,6 +130,7 @@ const fn entry<T: Tool>() -> Entry {
         description: T::DESCRIPTION,
         effect: T::EFFECT,
         is_essential: T::IS_ESSENTIAL,
+        is_deferred: T::IS_DEFERRED,
         schema: arguments::schema::<T>,
         prepare: |text, context| match arguments::parse::<T>(text) {
             Ok(call) => call.prepare(context),

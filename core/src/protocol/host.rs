@@ -116,6 +116,12 @@ pub struct LaunchFlags {
     pub allow_process: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_external: bool,
+    /// Connect to the configured MCP servers, and call their tools without asking.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_mcp: bool,
+    /// More MCP servers, which need no further consent: JSON as in `.mcp.json`, or such a file's path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mcp_config: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub read_only: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

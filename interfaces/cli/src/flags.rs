@@ -55,6 +55,12 @@ pub struct Flags {
     /// Use tools that reach the network
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     allow_external: bool,
+    /// Connect to the configured MCP servers, and call their tools
+    #[arg(long, global = true, help_heading = PERMISSIONS)]
+    allow_mcp: bool,
+    /// Connect to these MCP servers too: a file like .mcp.json, or its JSON
+    #[arg(long, global = true, value_name = "FILE|JSON", value_parser = json_or_path, help_heading = PERMISSIONS)]
+    mcp_config: Vec<String>,
     /// Only read, whatever else is allowed
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     pub read_only: bool,
@@ -70,7 +76,7 @@ pub struct Flags {
     /// Treat a folder as part of the workspace
     #[arg(long = "add-dir", global = true, value_name = "DIR", help_heading = PERMISSIONS)]
     add_dirs: Vec<PathBuf>,
-    /// Use the project's .rutter/config.json and agents this once, without `rutter trust`
+    /// Use the project's configuration, agents, skills and servers this once, without `rutter trust`
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     trust_project: bool,
 
@@ -179,6 +185,8 @@ impl Flags {
             allow_write: self.allow_write || by_preset(Effect::Write),
             allow_process: self.allow_process || by_preset(Effect::Process),
             allow_external: self.allow_external || by_preset(Effect::External),
+            allow_mcp: self.allow_mcp,
+            mcp_config: self.mcp_config.clone(),
             read_only: self.is_read_only(),
             sandbox: self.sandbox,
             add_dirs: self.add_dirs.iter().map(absolute).collect::<Result<_, _>>()?,
@@ -218,6 +226,13 @@ fn json_object(text: &str) -> Result<String, String> {
             Err(format!("expected a JSON object with each agent under its name: {error}"))
         }
     }
+}
+
+fn json_or_path(text: &str) -> Result<String, std::io::Error> {
+    if text.trim_start().starts_with('{') {
+        return Ok(text.to_owned());
+    }
+    std::path::absolute(text).map(|path| path.display().to_string())
 }
 
 /// A bare number is seconds.
