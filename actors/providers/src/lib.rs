@@ -12,9 +12,9 @@ mod reply;
 mod request;
 mod setup;
 
-pub use failure::Failure;
+pub use failure::{Failure, root_cause};
 pub use models::{ModelFacts, ModelInfo, Price, newest_claude, output_limit, truncation_warning};
-pub use network::{Connection, Connector};
+pub use network::{Connection, Connector, http_client};
 pub use quirks::{CallIds, EffortStyle, Quirks, TokenParameter};
 pub use reply::{Delta, Reply};
 pub use request::{BUILDER_VERSION, Prompt, build_request};

@@ -119,7 +119,7 @@ pub(crate) enum Fault {
 }
 
 /// The innermost cause, which says more than the layers around it and never holds the URL.
-pub(crate) fn root_cause(error: reqwest::Error) -> String {
+pub fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let chain =
         std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());

@@ -10,3 +10,4 @@ mod route;
 pub use connection::Connection;
 pub use connector::Connector;
 pub(crate) use route::Route;
+pub use route::http_client;

@@ -1,6 +1,7 @@
 //! The way to a server: which proxy, and which authorities to trust. It comes from the client's
 //! environment, and loopback is never proxied.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -69,6 +70,10 @@ impl Route {
     }
 
     pub(super) fn build_client(&self) -> Result<Client, SetupError> {
+        finish(self.builder()?)
+    }
+
+    fn builder(&self) -> Result<ClientBuilder, SetupError> {
         // This fails only when a provider is installed already.
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds quickly")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -82,18 +87,33 @@ impl Route {
             Some((name, url)) => builder.proxy(proxy(name, url)?),
             None => builder,
         };
-        let builder = match &self.trust {
-            Some(trust) => trust.apply(builder)?,
-            None => builder.tls_certs_only([]),
-        };
-        builder.build().map_err(|error| {
-            SetupError::new(format!(
-                "TLS could not be set up ({}); install the system's CA certificates, or set \
-                 SSL_CERT_FILE",
-                root_cause(error)
-            ))
-        })
+        match &self.trust {
+            Some(trust) => trust.apply(builder),
+            None => Ok(builder.tls_certs_only([])),
+        }
     }
+}
+
+/// A client for one server that is no provider, on the route that a provider there would have. It
+/// follows no redirect that leaves the origin, unless `adjust` says otherwise. It blocks.
+pub fn http_client(
+    url: &str,
+    env: &BTreeMap<String, String>,
+    cwd: &Path,
+    adjust: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client, SetupError> {
+    let route = Route::new(&BaseUrl::parse(url)?, None, Environment(env), cwd);
+    finish(adjust(route.builder()?))
+}
+
+fn finish(builder: ClientBuilder) -> Result<Client, SetupError> {
+    builder.build().map_err(|error| {
+        SetupError::new(format!(
+            "TLS could not be set up ({}); install the system's CA certificates, or set \
+             SSL_CERT_FILE",
+            root_cause(error)
+        ))
+    })
 }
 
 impl Trust {

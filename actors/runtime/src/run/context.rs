@@ -215,7 +215,7 @@ fn describe_environment(world: &World, policy: &Policy) -> String {
         let role = if *folder == world.workspace { "Project root" } else { "Also open to you" };
         _ = writeln!(text, "{role}: {}", folder.display());
     }
-    let today = jiff::Timestamp::now().to_zoned(world.time_zone.clone()).date();
+    let today = world.time_zone.to_datetime(jiff::Timestamp::now()).date();
     _ = writeln!(text, "Platform: {}\nDate: {today}", std::env::consts::OS);
     let otherwise = if policy.client.can_ask() && !policy.read_only {
         "needs the user's approval"
