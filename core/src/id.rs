@@ -62,6 +62,8 @@ identifiers! {
     CriterionId,
     /// One check of a criterion, numbered within its session.
     EvidenceId,
+    /// A memory. It follows from its place and its topic or, lacking one, its text.
+    MemoryId,
     /// A client attached to the host. It is never stored.
     ClientId,
     /// The endpoint, key and model that produced a reply, as a fingerprint.

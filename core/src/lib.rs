@@ -2,6 +2,7 @@
 
 pub mod event;
 pub mod id;
+pub mod memory;
 pub mod message;
 pub mod model;
 pub mod permission;

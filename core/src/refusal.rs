@@ -51,6 +51,12 @@ pub enum ErrorCode {
     GoalNotFound,
     /// An agent's file has changed since its editor read it, in a value that was also edited.
     AgentConflict,
+    /// A skill or a server of that name is there already.
+    AlreadyExists,
+    /// The user has not consented to MCP servers, or the client is read-only.
+    McpNotPermitted,
+    McpUnavailable,
+    MemoryDisabled,
     /// A merge was given up, and nothing has changed.
     MergeConflict,
     /// What was asked for was called off before it ended.
@@ -80,17 +86,18 @@ impl ErrorCode {
             ValidationFailed | ConfigInvalid | ProviderNotConfigured => 400,
             Unauthorized => 401,
             ForbiddenClient | ForbiddenOrigin | ForbiddenHost | CapabilityCeiling
-            | PathOutsideWorkspace => 403,
+            | PathOutsideWorkspace | McpNotPermitted => 403,
             NotFound | TaskNotFound | UnknownCommand | WorkspaceMissing => 404,
             WorkspaceArchived | SessionBusy | SessionReadOnly | NothingToContinue
             | ApprovalResolved | RunsActive | Cancelled | ProtocolMismatch | RequestMismatch
             | SessionDiverged => 409,
             GoalNotFound => 404,
-            AgentConflict | GoalConflict | GoalDisabled | MergeConflict => 409,
+            AgentConflict | GoalConflict | GoalDisabled | MergeConflict | AlreadyExists
+            | MemoryDisabled => 409,
             PayloadTooLarge => 413,
             UnsupportedMediaType => 415,
             StoreFailed | Internal => 500,
-            ProviderUnavailable => 502,
+            ProviderUnavailable | McpUnavailable => 502,
             ShuttingDown | WorkspaceLimit | StreamLimit => 503,
         }
     }

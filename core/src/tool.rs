@@ -112,6 +112,7 @@ pub struct Question {
     pub question: String,
     #[serde(default)]
     pub multi_select: bool,
+    /// With none, the user types the answer.
     pub options: Vec<QuestionOption>,
 }
 

@@ -69,7 +69,7 @@ fn k1_a_failed_summary_keeps_the_history_and_says_so() {
     let replies = [printing("one", 4_000), printing("two", 4_400), Reply::say("Done.")];
     let machine = Machine::with(
         Api::Chat,
-        Options { context_window: Some(12_000), ..Options::default() },
+        Options { context_window: Some(13_000), ..Options::default() },
         replies,
     );
     machine.model.push_side([Reply::error(400, "no summaries today")]);

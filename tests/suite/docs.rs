@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rutter_core::event::Event;
+use rutter_core::memory::MemoryEvent;
 use rutter_core::workspace::WorkspaceEvent;
 use serde_json::Value;
 
@@ -48,7 +49,7 @@ fn the_openapi_document_is_current_and_whole() {
 #[test]
 fn every_event_and_route_is_in_the_manual() {
     let events = fs::read_to_string(doc("events.md")).unwrap();
-    for kind in Event::KINDS.iter().chain(WorkspaceEvent::KINDS) {
+    for kind in Event::KINDS.iter().chain(WorkspaceEvent::KINDS).chain(MemoryEvent::KINDS) {
         assert!(events.contains(&format!("`{kind}`")), "docs/events.md lacks {kind}");
     }
     let api = ["api.md", "serve.md"].map(|name| fs::read_to_string(doc(name)).unwrap()).concat();

@@ -91,7 +91,8 @@ async fn no_byte_of_a_deleted_session_stays_and_other_work_goes_on() {
         assert_eq!(done[field], preview[field], "{field}");
     }
     assert_eq!([&done["sessionsErased"], &done["sessionsKept"]], [1, 1]);
-    assert_eq!(done["eventsErased"], events);
+    // Its summary in memory was saved after each of two runs, and then forgotten.
+    assert_eq!([&done["eventsErased"], &done["memoriesErased"]], [events + 3, 1]);
     assert!(done["bytesAfter"].as_u64().unwrap() < done["bytesBefore"].as_u64().unwrap());
     assert_erased(&machine, SECRET);
     assert_erased(&machine, &picture);

@@ -1,5 +1,9 @@
 //! Rutter against software that others wrote, which `tests/interop/check` installs from npm.
 
+mod acp;
+mod conformance;
+mod servers;
+
 use std::path::Path;
 
 use crate::support::text;

@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod acp;
 mod agents;
 mod approvals;
 mod archive;
@@ -20,6 +21,7 @@ mod fuzz;
 mod gateway;
 mod gc;
 mod goals;
+mod governor;
 mod host;
 mod inbox;
 mod instructions;
@@ -27,6 +29,8 @@ mod interactive;
 mod interop;
 mod limits;
 mod long_work;
+mod mcp;
+mod memory;
 mod permissions;
 mod plans;
 mod player;
@@ -37,10 +41,13 @@ mod recovery;
 mod replay;
 mod rerun;
 mod sandbox;
+mod skills;
 mod snapshots;
 mod streams;
 mod subagents;
 mod support;
 mod task;
+mod telemetry;
 mod terminal;
 mod torture;
+mod web;

@@ -78,7 +78,7 @@ fn the_first_request_with_every_tool_is_under_16_kb() {
     let machine = Machine::new([Reply::say("Hello.")]);
     machine.run("Hi", &[]).expect(0);
     let first = &machine.model.turns()[0];
-    assert_eq!(first.tool_names().len(), 20);
+    assert_eq!(first.tool_names().len(), 25);
     assert!(first.raw.len() < 16_000, "{}", first.raw.len());
 }
 

@@ -1,4 +1,5 @@
-//! The ordinary files that shape a run: configuration, credentials, agents and instructions.
+//! The ordinary files that shape a run: configuration, credentials, agents, skills, prompt templates,
+//! MCP servers and instructions.
 //!
 //! Everything here blocks, and is found through the client's environment, never the host's.
 
@@ -6,6 +7,10 @@ pub mod agents;
 pub mod branch;
 pub mod config;
 pub mod credentials;
+mod front_matter;
 pub mod instructions;
+pub mod library;
 pub mod locations;
+pub mod mcp;
+pub mod project;
 mod text_file;

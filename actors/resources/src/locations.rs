@@ -27,12 +27,27 @@ pub fn worktrees(env: &BTreeMap<String, String>) -> Option<PathBuf> {
     Some(data.join("rutter/worktrees"))
 }
 
-pub(crate) fn absolute_path_in(env: &BTreeMap<String, String>, name: &str) -> Option<PathBuf> {
+pub fn absolute_path_in(env: &BTreeMap<String, String>, name: &str) -> Option<PathBuf> {
     env.get(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
 pub fn project_config(workspace: &Path) -> PathBuf {
     workspace.join(".rutter").join(CONFIG_FILE)
+}
+
+pub fn project_mcp(workspace: &Path) -> PathBuf {
+    workspace.join(".mcp.json")
+}
+
+/// Where other programs keep the user's configuration.
+pub(crate) fn shared_config_home(env: &BTreeMap<String, String>) -> Option<PathBuf> {
+    absolute_path_in(env, "XDG_CONFIG_HOME")
+        .or_else(|| Some(absolute_path_in(env, "HOME")?.join(".config")))
+}
+
+pub(crate) fn claude_home(env: &BTreeMap<String, String>) -> Option<PathBuf> {
+    absolute_path_in(env, "CLAUDE_CONFIG_DIR")
+        .or_else(|| Some(absolute_path_in(env, "HOME")?.join(".claude")))
 }
 
 /// The root of the repository that `folder` is in, or else `folder` itself.

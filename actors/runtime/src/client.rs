@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rutter_core::id::{ClientId, SessionId, WorkspaceId};
-use rutter_core::permission::{ClientKind, Intent, Policy, SandboxMode, authorise};
+use rutter_core::permission::{ClientKind, Intent, Policy, RemoteRules, SandboxMode, authorise};
 use rutter_core::protocol::{Attach, LaunchFlags};
 use rutter_core::refusal::Refusal;
 use rutter_core::tool::Effect;
@@ -13,8 +13,11 @@ use rutter_resources::config::Config;
 use tokio_util::sync::CancellationToken;
 
 use crate::responder::Recording;
-use crate::runtime::FileListing;
+use crate::runtime::{FileListing, Inventory};
+use crate::servers::Servers;
 use crate::services::new_id;
+
+const EVERY_MCP_TOOL: &str = "mcp_*";
 
 pub struct Client {
     pub id: ClientId,
@@ -31,6 +34,11 @@ pub struct Client {
     unconfined: Mutex<BTreeSet<SessionId>>,
     pub(crate) files: Mutex<Option<FileListing>>,
     pub(crate) recording: Mutex<Option<Arc<Recording>>>,
+    pub(crate) servers: Servers,
+    /// Its skills, templates and servers in each workspace, as first listed or as of its last `/reload`.
+    inventories: Mutex<BTreeMap<WorkspaceId, Inventory>>,
+    /// The warnings that its runs have given, which later ones do not repeat.
+    warnings: Mutex<BTreeSet<String>>,
 }
 
 impl Client {
@@ -48,6 +56,9 @@ impl Client {
             unconfined: Mutex::default(),
             files: Mutex::default(),
             recording: Mutex::default(),
+            servers: Servers::default(),
+            inventories: Mutex::default(),
+            warnings: Mutex::default(),
         }
     }
 
@@ -61,9 +72,19 @@ impl Client {
         self.unconfined.lock().unwrap_or_else(PoisonError::into_inner).contains(session)
     }
 
+    pub(crate) fn inventories(&self) -> MutexGuard<'_, BTreeMap<WorkspaceId, Inventory>> {
+        self.inventories.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// True the first time only.
+    pub(crate) fn is_new_warning(&self, text: &str) -> bool {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(text.to_owned())
+    }
+
     /// Its connection has ended.
     pub fn disconnect(&self) {
         self.gone.cancel();
+        self.servers.let_go();
     }
 
     pub fn authorise(&self, intent: Intent<'_>) -> Result<(), Refusal> {
@@ -85,6 +106,13 @@ impl Client {
             read_only: flags.read_only,
             allowed: allowed.collect(),
             sandbox: if flags.sandbox { SandboxMode::On } else { SandboxMode::Off },
+            remote: RemoteRules {
+                tools: (flags.allow_mcp && !flags.read_only)
+                    .then(|| EVERY_MCP_TOOL.to_owned())
+                    .into_iter()
+                    .collect(),
+                ..RemoteRules::default()
+            },
             ..Policy::default()
         }
     }

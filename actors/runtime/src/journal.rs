@@ -118,7 +118,7 @@ impl Journal {
         Ok(())
     }
 
-    async fn append(&self, append: Append) -> Result<(), Refusal> {
+    pub async fn append(&self, append: Append) -> Result<(), Refusal> {
         self.store.append(append).await.map(drop).map_err(|error| self.refusal(&error))
     }
 

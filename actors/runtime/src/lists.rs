@@ -36,6 +36,12 @@ impl Lists {
         scopes.iter().for_each(|scope| self.announce(ListChange::Catalog(*scope)));
     }
 
+    /// All that comes from the user's and the project's files.
+    pub fn outdate_files(&self) {
+        use CatalogScope::{Agents, Commands, Mcp, Models, Settings, Skills};
+        self.outdate(&[Settings, Models, Commands, Agents, Skills, Mcp]);
+    }
+
     pub fn listen(&self) -> broadcast::Receiver<ListChange> {
         self.0.subscribe()
     }

@@ -16,12 +16,14 @@ use crate::children::{Children, stopped};
 use crate::journal::Journal;
 use crate::landmarks::Landmarks;
 use crate::live::LiveBoards;
+use crate::memories::Memories;
 use crate::runtime::OpenAsides;
 use crate::scheduler::Scheduler;
 use crate::search::SearchIndex;
 use crate::snapshots::Snapshots;
 use crate::succession::Succession;
 use crate::task::Outputs;
+use crate::telemetry::Telemetry;
 use crate::workspace::WorkspaceActor;
 
 pub struct Services {
@@ -38,11 +40,13 @@ pub struct Services {
     /// Held while a subagent's worktree is made, taken up, merged or removed.
     pub worktrees: tokio::sync::Mutex<()>,
     pub search: SearchIndex,
+    pub memories: Memories,
     pub snapshots: Snapshots,
     pub landmarks: Landmarks,
     pub asides: OpenAsides,
     pub succession: Succession,
     pub task_outputs: Outputs,
+    pub telemetry: Telemetry,
     pub connector: Connector,
     pub reaper: Arc<Reaper>,
     /// Clients, streams, tasks, and runs that are not waiting for the user.

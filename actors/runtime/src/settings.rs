@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
-use rutter_core::permission::{Policy, Rule, SandboxMode, SandboxOpenings};
+use rutter_core::permission::{Policy, RemoteRules, Rule, SandboxMode, SandboxOpenings};
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::session::Standing;
 use rutter_core::workspace::Workspace;
 use rutter_providers::{Catalog, Choice, SetupError, StoredKeys};
 use rutter_resources::config::{Config, ConfigError, ConfigFile, Layers, SandboxSetting};
+use rutter_resources::project::ProjectFiles;
 use rutter_resources::{credentials, locations};
 use rutter_tools::{SandboxRequest, real_path};
 
@@ -31,7 +32,11 @@ pub struct Settings {
     pub local: Option<ConfigFile>,
     /// The project's file, if it was left out for want of trust.
     pub untrusted: Option<PathBuf>,
-    /// That file asks for the sandbox. Losing its trust must not set commands free.
+    /// The project's `.mcp.json`, if it is trusted.
+    pub project_mcp: Option<Result<ConfigFile, ConfigError>>,
+    /// That file, if it is not.
+    pub untrusted_mcp: Option<PathBuf>,
+    /// The project's configuration asks for the sandbox. Losing its trust must not set commands free.
     is_confined_by_untrusted: bool,
 }
 
@@ -221,6 +226,21 @@ impl Settings {
             allow: rules(&config.permissions.allow, &client.flags.allow)?,
             deny: rules(&config.permissions.deny, &client.flags.deny)?,
             allow_secret_files: config.permissions.allow_secret_files.clone(),
+            remote: RemoteRules {
+                tools: [&launched.remote.tools[..], &config.permissions.allow_tools].concat(),
+                sites: config
+                    .permissions
+                    .allow_sites
+                    .iter()
+                    .map(|host| host.to_lowercase())
+                    .collect(),
+                private_sites: config
+                    .permissions
+                    .allow_private_sites
+                    .iter()
+                    .map(|host| host.to_lowercase())
+                    .collect(),
+            },
             ..launched
         })
     }
@@ -265,24 +285,44 @@ impl Settings {
         workspace: &Workspace,
         layers: &mut Layers<'_>,
     ) -> Result<(), Refusal> {
-        let read = |path: PathBuf| ConfigFile::read(&path).map_err(config_invalid);
-        let file = match &client.flags.config {
-            Some(path) => read(client.cwd.join(path))?.ok_or_else(|| {
-                config_invalid(format!("--config {}: no such file; check the path", path.display()))
-            })?,
-            None => {
-                let Some(file) = read(locations::project_config(&workspace.path))? else {
-                    return Ok(());
+        let files = match ProjectFiles::read(&workspace.path) {
+            // The file that `--config` names stands in for the project's, whatever state that is in.
+            Err(_) if client.flags.config.is_some() => ProjectFiles { config: None, mcp: Ok(None) },
+            files => files.map_err(config_invalid)?,
+        };
+        let is_trusted =
+            client.flags.trust_project || workspace.trusted_config == Some(files.hash());
+        match files.mcp.transpose() {
+            Some(_) if !is_trusted => {
+                self.untrusted_mcp = Some(locations::project_mcp(&workspace.path))
+            }
+            mcp => self.project_mcp = mcp,
+        }
+        let file = match (&client.flags.config, files.config) {
+            (Some(path), _) => {
+                let missing = || {
+                    config_invalid(format!(
+                        "--config {}: no such file; check the path",
+                        path.display()
+                    ))
                 };
-                if !client.flags.trust_project && workspace.trusted_config != Some(file.hash()) {
-                    self.is_confined_by_untrusted = file.asks_for_sandbox();
-                    self.untrusted = Some(file.path);
-                    return Ok(());
-                }
+                let file = ConfigFile::read(&client.cwd.join(path))
+                    .map_err(config_invalid)?
+                    .ok_or_else(missing)?;
+                layers.add_file(&file).map_err(config_invalid)?;
                 file
             }
+            (None, None) => return Ok(()),
+            (None, Some(file)) if is_trusted => {
+                layers.add_project_file(&file).map_err(config_invalid)?;
+                file
+            }
+            (None, Some(file)) => {
+                self.is_confined_by_untrusted = file.asks_for_sandbox();
+                self.untrusted = Some(file.path);
+                return Ok(());
+            }
         };
-        layers.add_file(&file).map_err(config_invalid)?;
         self.files.push(file.path.clone());
         self.local = Some(file);
         Ok(())

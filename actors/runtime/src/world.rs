@@ -13,6 +13,7 @@ use rutter_core::session::{Session, Standing};
 use rutter_core::workspace::Workspace;
 use rutter_resources::agents::Sources;
 use rutter_resources::config::Config;
+use rutter_resources::library::Shelves;
 use rutter_tools::SandboxRequest;
 
 use crate::active_agent::{self, ActiveAgent};
@@ -84,6 +85,12 @@ impl World {
         let agent = ActiveAgent::new(agent, &self.client, &settings, session, Some(&self.endpoint));
         Ok(Self { agent, ..self.clone() })
     }
+}
+
+/// Skills and templates come from the project, and under the trust, that `agents` do. Blocks.
+pub fn shelves(client: &Client, agents: &Sources, config: &Config) -> Shelves {
+    let cwd = client.cwd.canonicalize().unwrap_or_default();
+    Shelves::new(&agents.project, &cwd, agents.is_trusted(), config, &client.env)
 }
 
 pub fn not_configured(error: impl ToString) -> Refusal {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rutter_core::id::Digest;
 
+use crate::capture::Kept;
 use crate::{Masker, Processes, Sandbox};
 
 #[derive(Clone)]
@@ -29,6 +30,13 @@ pub struct Context {
 }
 
 impl Context {
+    /// Text of any size as a result: masked and, if it is long, clipped with a whole copy in a file.
+    pub async fn keep(&self, text: &str) -> String {
+        let mut kept = Kept::new(self.spill_folder.clone());
+        kept.push(&self.masker.mask(text)).await;
+        kept.finish().await
+    }
+
     pub(crate) fn outside_sandbox(&self) -> Self {
         Self { sandbox: None, ..self.clone() }
     }

@@ -11,13 +11,13 @@ use rutter_core::text::clip_middle;
 use rutter_core::tool::{FileVersion, Question, Todo, UiBlock};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Context, Masker, PreparedImage, SubagentRequest, TaskAction};
+use crate::{Context, Hosted, Masker, PreparedImage, SubagentRequest, TaskAction};
 
 /// The most content that a tool puts in a result, leaving room for its notes.
 pub(crate) const PAGE_BYTES: usize = 28_000;
 const TEXT_BYTES: usize = 31_000;
 const UI_BYTES: usize = 64_000;
-pub(crate) const CANCELLED: &str = "Cancelled before it finished.";
+pub const CANCELLED: &str = "Cancelled before it finished.";
 
 pub struct Prepared {
     pub access: Access,
@@ -44,6 +44,10 @@ pub enum Action {
     Subagent(SubagentRequest),
     /// The caller replaces the task list, and writes the result.
     SetTodos(Vec<Todo>),
+    /// The caller makes the job, from what it holds.
+    Hosted(Hosted),
+    /// The caller offers the deferred tools that match, and writes the result.
+    SearchTools(String),
 }
 
 pub struct Job {
@@ -89,6 +93,18 @@ impl Job {
         output.ui = output.ui.map(|block| fit_ui(block, &self.masker));
         output
     }
+
+    /// Work that sees to its own cancellation.
+    pub fn new<Done>(
+        context: &Context,
+        work: impl FnOnce(Context, Progress, CancellationToken) -> Done + Send + 'static,
+    ) -> Self
+    where
+        Done: Future<Output = Result<Output, String>> + Send + 'static,
+    {
+        let (masker, context) = (context.masker.clone(), context.clone());
+        Self { work: Box::new(|progress, cancel| work(context, progress, cancel).boxed()), masker }
+    }
 }
 
 impl Action {
@@ -99,9 +115,7 @@ impl Action {
     where
         Done: Future<Output = Result<Output, String>> + Send + 'static,
     {
-        let (masker, context) = (context.masker.clone(), context.clone());
-        let work = Box::new(|progress, cancel| work(context, progress, cancel).boxed());
-        Self::Run(Job { work, masker })
+        Self::Run(Job::new(context, work))
     }
 
     /// For blocking work that changes nothing, so that cancellation need not wait for it.
@@ -119,7 +133,7 @@ impl Action {
 }
 
 impl Output {
-    pub(crate) fn text(text: impl Into<String>) -> Self {
+    pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 }

@@ -21,20 +21,26 @@ mod task_log;
 mod tools;
 mod viewer;
 
+pub use arguments::{parse as parse_arguments, signature};
 pub use context::Context;
 pub use files::ignore_rules::IgnoreRules;
 pub use files::store::{create as create_file, overwrite as overwrite_file};
 pub use files::walk::{global_ignore_file, walker};
 pub use images::{PreparedImage, prepare_image};
-pub use job::{Action, Job, Output, Prepared, Progress};
+pub use job::{Action, CANCELLED, Job, Output, Prepared, Progress};
 pub use masker::Masker;
 pub use paths::real_path;
 pub use process::background::{Background, Exit, Launch};
+pub use process::service::Service;
 pub use process::{Ending, Processes, Reaper};
-pub use registry::{Offer, effect_of, names, prepare, sandboxed_specs, specs};
+pub use registry::{
+    Offer, deferred_specs, effect_of, names, prepare, sandboxed_specs, screen, specs,
+};
 pub use repository::{Merge, Repository};
 pub use sandbox::{Mechanism, Sandbox, SandboxRequest, launch_if_asked};
 pub use task_log::{LogPage, TaskLog};
 pub use tools::background::TaskAction;
+pub use tools::hosted::{Hosted, McpRequest};
+pub use tools::memory::MemoryCall;
 pub use tools::subagents::{NewSubagent, SubagentRequest, is_delegation};
 pub use viewer::{Download, Viewer};

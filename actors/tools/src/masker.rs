@@ -29,6 +29,10 @@ impl Masker {
         Self { secrets: Arc::new(lines) }
     }
 
+    pub fn with(&self, more: &[String]) -> Self {
+        Self::new(self.secrets.iter().chain(more).cloned())
+    }
+
     pub fn mask<'text>(&self, text: &'text str) -> Cow<'text, str> {
         let found = self.find(text);
         if found.is_empty() {

@@ -23,18 +23,33 @@ const TOOLS: &[Entry] = &[
     entry::<tools::git_diff::GitDiff>(),
     entry::<tools::git_status::GitStatus>(),
     entry::<tools::list_files::ListFiles>(),
+    entry::<tools::hosted::ListMcpResources>(),
+    entry::<tools::memory::MemoryContext>(),
+    entry::<tools::memory::MemoryForget>(),
+    entry::<tools::memory::MemoryGet>(),
+    entry::<tools::memory::MemoryPin>(),
+    entry::<tools::memory::MemorySave>(),
+    entry::<tools::memory::MemorySearch>(),
+    entry::<tools::memory::MemoryTimeline>(),
     entry::<tools::read_file::ReadFile>(),
+    entry::<tools::hosted::ReadMcpResource>(),
     entry::<tools::run_process::RunProcess>(),
     entry::<tools::search_text::SearchText>(),
     entry::<tools::subagents::SendMessage>(),
     entry::<tools::shell::Shell>(),
+    entry::<tools::hosted::SkillLoad>(),
+    entry::<tools::hosted::SkillResource>(),
+    entry::<tools::hosted::SkillSearch>(),
     entry::<tools::subagents::Task>(),
     entry::<tools::subagents::TaskMerge>(),
     entry::<tools::subagents::TaskStatus>(),
     entry::<tools::subagents::TaskStop>(),
     entry::<tools::subagents::TaskWait>(),
     entry::<tools::todo_write::TodoWrite>(),
+    entry::<tools::hosted::ToolSearch>(),
     entry::<tools::goal::UpdateGoal>(),
+    entry::<tools::web::WebFetch>(),
+    entry::<tools::web::WebSearch>(),
     entry::<tools::write_file::WriteFile>(),
 ];
 
@@ -63,12 +78,12 @@ pub fn sandboxed_specs(offer: Offer) -> Vec<ToolSpec> {
         Offer::Few => tool.is_essential,
         Offer::ReadOnly => matches!(tool.effect, Effect::Read | Effect::Internal),
     });
-    let spec = |tool: &Entry| ToolSpec {
-        name: tool.name.to_owned(),
-        description: tool.description.to_owned(),
-        parameters: (tool.schema)(),
-    };
-    offered.map(spec).collect()
+    offered.map(Entry::spec).collect()
+}
+
+/// The tools that are only named, until a search finds them.
+pub fn deferred_specs() -> Vec<ToolSpec> {
+    TOOLS.iter().filter(|tool| tool.is_deferred).map(Entry::spec).collect()
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -83,11 +98,14 @@ pub fn effect_of(name: &str) -> Option<Effect> {
 ///
 /// The error is the result to give the model.
 pub fn prepare(name: &str, arguments: &str, context: &Context) -> Result<Prepared, String> {
+    let tool = find(name).ok_or_else(|| unknown_tool(&context.masker.mask(name)));
+    screen(tool.and_then(|tool| (tool.prepare)(arguments, context)), context)
+}
+
+/// What [`prepare`] does to any call once it is validated, for a tool of the caller's own.
+pub fn screen(prepared: Result<Prepared, String>, context: &Context) -> Result<Prepared, String> {
     let masker = &context.masker;
-    let mut prepared = find(name)
-        .ok_or_else(|| unknown_tool(&masker.mask(name)))
-        .and_then(|tool| (tool.prepare)(arguments, context))
-        .map_err(|problem| fit_text(&problem, masker))?;
+    let mut prepared = prepared.map_err(|problem| fit_text(&problem, masker))?;
     let access = &mut prepared.access;
     let is_guarded = |sandbox: &Sandbox| access.command.is_none() && sandbox.guards(access);
     if context.sandbox.as_deref().is_some_and(is_guarded) {
@@ -124,6 +142,16 @@ struct Entry {
     prepare: fn(&str, &Context) -> Result<Prepared, String>,
 }
 
+impl Entry {
+    fn spec(&self) -> ToolSpec {
+        ToolSpec {
+            name: self.name.to_owned(),
+            description: self.description.to_owned(),
+            parameters: (self.schema)(),
+        }
+    }
+}
+
 const fn entry<T: Tool>() -> Entry {
     Entry {
         name: T::NAME,
@@ -156,6 +184,7 @@ fn find(name: &str) -> Option<&'static Entry> {
 }
 
 fn unknown_tool(name: &str) -> String {
-    let names: Vec<_> = names().collect();
+    let names: Vec<_> =
+        TOOLS.iter().filter(|tool| !tool.is_deferred).map(|tool| tool.name).collect();
     format!("There is no tool named {:?}. Use one of: {}.", one_line(name, 80), names.join(", "))
 }

@@ -8,7 +8,7 @@ pub fn outcome(collected: &Collected, command: &str) -> String {
     let Collected { bytes_before, bytes_after, sessions_erased, unused, expired, .. } = collected;
     let before = size(*bytes_before);
     match bytes_after {
-        _ if sessions_erased + unused.count + expired.count == 0 => {
+        _ if sessions_erased + collected.memories_erased + unused.count + expired.count == 0 => {
             let now = size(bytes_after.unwrap_or(*bytes_before));
             format!("There is nothing to erase. The state folder takes {now}.")
         }
@@ -24,11 +24,12 @@ pub fn outcome(collected: &Collected, command: &str) -> String {
 }
 
 /// Names beside their values.
-pub fn facts(collected: &Collected) -> [(&'static str, String); 5] {
+pub fn facts(collected: &Collected) -> [(&'static str, String); 6] {
     let sessions = |sessions, events| format!("{sessions} ({})", count(events as usize, "event"));
     let blobs = |BlobTotal { count, bytes }| format!("{count} ({})", size(bytes));
     [
         ("Deleted sessions", sessions(collected.sessions_erased, collected.events_erased)),
+        ("Forgotten memories", collected.memories_erased.to_string()),
         ("Unused blobs", blobs(collected.unused)),
         ("Expired snapshots", blobs(collected.expired)),
         ("Sessions that stay", sessions(collected.sessions_kept, collected.events_kept)),

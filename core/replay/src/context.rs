@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use rutter_core::event::{Entry, Event, Purpose, SessionRewound};
+use rutter_core::event::{Entry, Event, GovernorMode, Purpose, SessionRewound};
 use rutter_core::message::{Message, Part};
 use rutter_core::protocol::ContextUsage;
 use rutter_core::session::estimate;
@@ -55,6 +55,9 @@ impl ContextAt {
             }
             Event::PrefixStarted(_) | Event::ContextReduced(_) | Event::ContextSetAside(_) => {
                 self.is_estimated = true;
+            }
+            Event::ContextGoverned(batch) if batch.mode == GovernorMode::On => {
+                (self.count, self.is_estimated) = (Some(batch.tokens_after), true);
             }
             event => {
                 let message = parts_added(event).map(|content| Arc::new(Message::User { content }));

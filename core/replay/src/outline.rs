@@ -60,6 +60,7 @@ impl Outliner {
             }
             Event::CompactionCompleted(_)
             | Event::ContextReduced(_)
+            | Event::ContextGoverned(_)
             | Event::ContextSetAside(_) => NoticeView::of(&entry.event).map(|notice| notice.text),
             event if event.rewinds_conversation_to().is_some() => {
                 self.prefix = session.prefix.as_deref().cloned();

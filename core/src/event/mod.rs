@@ -201,6 +201,8 @@ events! {
         "session_context_injected" => ContextInjected,
         "context_set_aside" => ContextSetAside,
         "context_reduced" => ContextReduced,
+        "context_governed" => ContextGoverned,
+        "tools_loaded" => ToolsLoaded,
         "compaction_started" => CompactionStarted,
         "compaction_completed" => CompactionCompleted,
         "compaction_skipped" => CompactionSkipped,

@@ -46,6 +46,8 @@ pub enum Purpose {
     Aside,
     /// Writing or revising an agent's instructions.
     AgentDraft,
+    /// Writing or revising a skill.
+    SkillDraft,
     /// From a newer version.
     #[serde(other)]
     Unknown,
@@ -59,6 +61,7 @@ impl Purpose {
             Self::Compaction => "compaction",
             Self::Aside => "side question",
             Self::AgentDraft => "agent draft",
+            Self::SkillDraft => "skill draft",
             Self::Turn | Self::Unknown => "side call",
         }
     }
@@ -70,7 +73,7 @@ impl Purpose {
 
     /// The user asked for it beside any run, so it spends no run's or goal's budget.
     pub fn is_users_own(self) -> bool {
-        matches!(self, Self::Aside | Self::AgentDraft)
+        matches!(self, Self::Aside | Self::AgentDraft | Self::SkillDraft)
     }
 }
 

@@ -95,6 +95,9 @@ pub struct QuestionAsked {
     pub id: CallId,
     pub interaction_id: AskId,
     pub questions: Vec<Question>,
+    /// The MCP server that asks, during a call that goes on once it is answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -16,11 +16,28 @@ pub struct Access {
     pub command: Option<CommandLine>,
     /// Absent when the sandbox is off, or has no bearing on the call.
     pub confinement: Option<Confinement>,
+    pub remote: Option<Remote>,
+}
+
+/// What an external call reaches, which can be allowed by itself.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remote {
+    /// A tool under each name that it goes by, the model's first.
+    Tool { names: Vec<String>, is_mcp: bool },
+    /// A host, with its port unless that is the usual one.
+    Site { host: String, is_private: bool },
 }
 
 impl Access {
     pub fn new(effect: Effect) -> Self {
-        Self { effect, reads: Vec::new(), writes: Vec::new(), command: None, confinement: None }
+        Self {
+            effect,
+            reads: Vec::new(),
+            writes: Vec::new(),
+            command: None,
+            confinement: None,
+            remote: None,
+        }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Restriction, Rule, SandboxMode, SandboxOpenings};
+use super::{RemoteRules, Restriction, Rule, SandboxMode, SandboxOpenings};
 use crate::id::Digest;
 use crate::tool::Effect;
 
@@ -31,6 +31,8 @@ pub struct Policy {
     /// Names of secret files that may be read without asking. `*` matches any text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub allow_secret_files: Vec<String>,
+    #[serde(default, skip_serializing_if = "RemoteRules::is_empty")]
+    pub remote: RemoteRules,
     #[serde(default, skip_serializing_if = "SandboxMode::is_off")]
     pub sandbox: SandboxMode,
     #[serde(default, skip_serializing_if = "SandboxOpenings::is_empty")]
@@ -79,6 +81,15 @@ pub enum Grant {
         #[schema(value_type = String)]
         path: PathBuf,
     },
+    Tool {
+        name: String,
+    },
+    Site {
+        host: String,
+    },
+    PrivateSite {
+        host: String,
+    },
     /// From a newer version.
     #[serde(other)]
     Unknown,
@@ -108,6 +119,9 @@ impl Grant {
             Self::Command { rule } => format!("Run commands that start with {rule}"),
             Self::Directory { path } => format!("Use the folder {}", path.display()),
             Self::SecretFile { path } => format!("Read the secret file {}", path.display()),
+            Self::Tool { name } => format!("Use the tool {name}"),
+            Self::Site { host } => format!("Fetch pages from {host}"),
+            Self::PrivateSite { host } => format!("Fetch pages from the private address {host}"),
             Self::Effect { .. } | Self::Unknown => {
                 "Something that this version does not know".to_owned()
             }
@@ -143,6 +157,9 @@ impl Policy {
                 Grant::SecretFile { path } => {
                     policy.allow_secret_files.push(path.display().to_string());
                 }
+                Grant::Tool { name } => policy.remote.tools.push(name.clone()),
+                Grant::Site { host } => policy.remote.sites.push(host.clone()),
+                Grant::PrivateSite { host } => policy.remote.private_sites.push(host.clone()),
                 Grant::Unknown => {}
             }
         }
@@ -161,7 +178,11 @@ impl Policy {
         let is_within_flags = match grant {
             Grant::Effect { effect } => self.allowed.contains(effect),
             Grant::Command { .. } => self.allowed.contains(&Effect::Process),
-            Grant::Directory { .. } | Grant::SecretFile { .. } | Grant::Unknown => false,
+            Grant::Tool { .. } | Grant::Site { .. } => self.allowed.contains(&Effect::External),
+            Grant::Directory { .. }
+            | Grant::SecretFile { .. }
+            | Grant::PrivateSite { .. }
+            | Grant::Unknown => false,
         };
         is_within_flags || !self.client.has_ceiling()
     }
@@ -188,6 +209,7 @@ impl Policy {
                 || (!self.read_only
                     && runs_commands
                     && self.covers_sandbox(other)
+                    && self.covers_remote(other)
                     && self.deny.iter().all(|rule| other.deny.contains(rule))
                     && other.allowed.is_subset(&self.allowed)))
     }

@@ -46,8 +46,15 @@ impl Restriction {
     }
 
     pub fn has_tool(&self, tool: &str) -> bool {
+        self.has_tool_called(&[tool])
+    }
+
+    /// For a tool that goes by several names, any of which a list may use.
+    pub fn has_tool_called(&self, own: &[impl AsRef<str>]) -> bool {
         let names = |patterns: &BTreeSet<String>| {
-            patterns.iter().any(|pattern| wildcard_matches(pattern, tool))
+            patterns
+                .iter()
+                .any(|pattern| own.iter().any(|name| wildcard_matches(pattern, name.as_ref())))
         };
         self.tools.as_ref().is_none_or(names) && !names(&self.denied_tools)
     }
@@ -97,7 +104,13 @@ impl Policy {
 
     /// The agent that goes without this tool, if there is one.
     pub fn agent_without(&self, tool: &str) -> Option<&str> {
-        let lacking = self.restrictions.iter().find(|restriction| !restriction.has_tool(tool));
+        self.agent_without_any(&[tool])
+    }
+
+    /// The same, for a tool that goes by several names.
+    pub fn agent_without_any(&self, names: &[impl AsRef<str>]) -> Option<&str> {
+        let lacking =
+            self.restrictions.iter().find(|restriction| !restriction.has_tool_called(names));
         lacking.map(|restriction| restriction.agent.as_str())
     }
 

@@ -39,6 +39,8 @@ pub enum ApprovalKind {
     SecretFile,
     /// The call would leave the sandbox.
     Sandbox,
+    /// A page on this machine or a private network.
+    PrivateAddress,
     /// From a newer version.
     #[serde(other)]
     Unknown,
@@ -131,6 +133,9 @@ impl Policy {
     }
 
     fn effect(&self, access: &Access) -> Option<Concern> {
+        if let Some(remote) = &access.remote {
+            return self.remote_concern(remote);
+        }
         match (&access.command, access.effect) {
             (Some(command), _) => self.command(command),
             (None, Effect::Read | Effect::Internal) => None,

@@ -108,6 +108,10 @@ pub struct Collected {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes_after: Option<u64>,
     pub sessions_erased: u64,
+    /// Those that were forgotten for good.
+    #[serde(default)]
+    #[schema(required = true)]
+    pub memories_erased: u64,
     pub events_erased: u64,
     /// Blobs that nothing refers to.
     pub unused: BlobTotal,

@@ -71,6 +71,9 @@ pub enum CatalogScope {
     Models,
     Commands,
     Agents,
+    Skills,
+    Mcp,
+    Memory,
     /// From a newer version.
     #[serde(other)]
     Unknown,

@@ -203,12 +203,66 @@ pub struct ProjectConfig {
     #[schema(value_type = String)]
     pub path: PathBuf,
     pub hash: Digest,
-    /// Empty in a project that has agents and no such file.
+    /// Empty in a project that has something else to trust, and no such file.
     pub text: String,
     /// The project's agent files, which trust also lets load.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(value_type = Vec<String>)]
     pub agents: Vec<PathBuf>,
+    /// Its skills and prompt templates, likewise.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = Vec<String>)]
+    pub prompts: Vec<PathBuf>,
+    /// The text of its `.mcp.json`, which `hash` covers too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mcp: Option<String>,
+}
+
+impl ProjectConfig {
+    /// What there is to trust: each a warning, and the text or the files that it is about.
+    pub fn sections(&self, root: &std::path::Path) -> Vec<(&'static str, String)> {
+        let names = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .map(|path| format!("{}\n", path.strip_prefix(root).unwrap_or(path).display()))
+                .collect()
+        };
+        let sections: [(_, String); 4] = [
+            (
+                "This project has its own configuration. It can choose where your code and keys are sent, and which commands run unasked.",
+                self.text.clone(),
+            ),
+            (
+                "Its .mcp.json names MCP servers. Once you allow those, they run with all your rights.",
+                self.mcp.clone().unwrap_or_default(),
+            ),
+            (
+                "This project has its own agents. They, and any added later, can instruct the model and choose it, but never allow more than you do.",
+                names(&self.agents),
+            ),
+            (
+                "This project has its own skills or prompt templates. They, and any added later, can instruct the model.",
+                names(&self.prompts),
+            ),
+        ];
+        sections
+            .into_iter()
+            .map(|(warning, text)| (warning, text.trim_end().to_owned()))
+            .filter(|(_, text)| !text.is_empty())
+            .collect()
+    }
+
+    /// Such as `agents and skills`. `None` if there is a configuration, which is then what matters most.
+    pub fn parts_without_file(&self) -> Option<String> {
+        let parts = [
+            (!self.agents.is_empty(), "agents"),
+            (!self.prompts.is_empty(), "skills"),
+            (self.mcp.is_some(), "MCP servers"),
+        ];
+        let parts: Vec<_> =
+            parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, name)| name).collect();
+        (self.text.is_empty() && !parts.is_empty()).then(|| parts.join(" and "))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -56,9 +56,13 @@ pub struct Outlook {
     #[schema(required = true)]
     pub presets: Vec<PresetOffer>,
     pub permissions: Policy,
-    /// The project has a configuration or agents that are being ignored for want of trust.
+    /// The project has a configuration, agents, skills or servers that are being ignored for want of trust.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_trust: bool,
+    /// Memory is on.
+    #[serde(default)]
+    #[schema(required = true)]
+    pub memory: bool,
     /// Why no run could start, such as `provider_not_configured`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<Refusal>,
@@ -120,6 +124,20 @@ pub struct CommandInfo {
     /// It means nothing in a browser.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub terminal_only: bool,
+    /// What it comes from, unless it is one of Rutter's own. Such a command sends a prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<CommandSource>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CommandSource {
+    Template,
+    Skill,
+    Mcp,
+    /// From a newer version.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -105,7 +105,9 @@ impl Draft {
         let interaction_id = request.interaction_id;
         self.emit_for_run(QuestionAnswered { id: request.id.clone(), interaction_id, by, answer });
         let open = self.session.run.as_ref().and_then(|run| run.open_call(&request.id));
-        if !open.is_some_and(|open| writers::asks_about_writers(&open.call)) {
+        if request.server.is_none()
+            && !open.is_some_and(|open| writers::asks_about_writers(&open.call))
+        {
             self.complete(&request.id, &label, outcome, text);
         }
         Ok(())
@@ -119,6 +121,9 @@ impl Draft {
         let is_due = |id: &CallId| matches!(stage(id), Some(Stage::Waiting | Stage::Approved(_)));
         let fits = match event {
             Event::ApprovalRequested(request) => is_due(&request.id),
+            Event::QuestionAsked(request) if request.server.is_some() => {
+                matches!(stage(&request.id), Some(Stage::Started { .. }))
+            }
             Event::QuestionAsked(request) => is_due(&request.id),
             Event::PlanProposed(plan) => is_due(&plan.call_id),
             Event::ToolStarted(call) => is_due(&call.id),
@@ -191,12 +196,26 @@ impl Draft {
     }
 
     pub(super) fn record_result(&mut self, result: ToolCompleted) {
+        self.withdraw_elicitation(&result.id);
         let told = self.session.run.as_ref().and_then(|run| user_command::report(run, &result));
         let to_weigh = (!self.session.overview.proof.is_empty()).then(|| result.clone());
         self.emit_for_run(result);
         to_weigh.iter().for_each(|result| self.weigh_result(result));
         if let Some(told) = told {
             self.emit_for_run(told);
+        }
+    }
+
+    /// A server's question ends with its call.
+    fn withdraw_elicitation(&mut self, call: &CallId) {
+        let overview = &self.session.overview;
+        let asked = overview.pending.interactions.iter().filter(|open| {
+            open.request.id == *call
+                && open.request.server.is_some()
+                && open.session_id == overview.session.id
+        });
+        for id in asked.map(|open| open.request.interaction_id.clone()).collect::<Vec<_>>() {
+            _ = self.answer_questions(&id, Vec::new(), Resolver::Cancelled);
         }
     }
 

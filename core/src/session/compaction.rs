@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use super::Session;
 use super::conversation::estimate;
+use super::governor::Invariants;
+use super::note::Note;
 use crate::event::{CompactionCompleted, CompactionReason, ContextReduced};
 use crate::message::{Block, Message, Part, text_in};
 use crate::text::{clip_middle, estimate_tokens};
@@ -29,6 +31,7 @@ Only what the user asked for and is not done yet.
 
 Be complete about what is needed to go on, and brief about all else.";
 
+const MEMORY_TOOLS: &str = "memory_";
 /// Lengths to which tool results are clipped, one after another, until the history fits.
 const CLIP_STEPS: [usize; 5] = [8_000, 4_000, 2_000, 1_000, 512];
 /// Room for the note that clipping leaves, so that a clipped result does not count as too long.
@@ -38,6 +41,8 @@ pub struct Plan<'a> {
     session: &'a Session,
     replaced: &'a [Arc<Message>],
     through_seq: u64,
+    /// What follows the checkpoint.
+    invariants: String,
 }
 
 /// The replaced messages as text for the summariser.
@@ -63,7 +68,16 @@ impl<'a> Plan<'a> {
         let fits = |start: &&usize| estimate(&messages[**start..]) <= keep_tokens;
         let cut = recent.iter().find(fits).copied().unwrap_or(least_kept);
         let through_seq = *session.conversation.seqs().get(cut.checked_sub(1)?)?;
-        (cut > replies[0]).then(|| Self { session, replaced: &messages[..cut], through_seq })
+        (cut > replies[0]).then(|| Self {
+            session,
+            replaced: &messages[..cut],
+            through_seq,
+            invariants: String::new(),
+        })
+    }
+
+    pub fn keeping(self, invariants: &Invariants) -> Self {
+        Self { invariants: invariants.block(), ..self }
     }
 
     pub fn replaced(&self) -> u32 {
@@ -71,7 +85,27 @@ impl<'a> Plan<'a> {
     }
 
     pub fn summariser_input(&self, max_bytes: usize) -> SummariserInput {
-        render_within(self.replaced, max_bytes)
+        // Memories are recalled afresh afterwards. In a summary, one would outlive being forgotten.
+        let is_memory = |note: &Note| {
+            note.is_recall()
+                || note.result().is_some_and(|result| result.tool.starts_with(MEMORY_TOOLS))
+        };
+        let shown = self
+            .replaced
+            .iter()
+            .zip(self.session.conversation.notes())
+            .filter(|(_, note)| !is_memory(note));
+        let without_memory_calls = |(message, _): (&Arc<Message>, _)| match &**message {
+            Message::Assistant { blocks, .. } => {
+                let is_kept = |block: &&Block| !matches!(block, Block::Call(call) if call.name.starts_with(MEMORY_TOOLS));
+                Arc::new(Message::Assistant {
+                    blocks: blocks.iter().filter(is_kept).cloned().collect(),
+                    origin: None,
+                })
+            }
+            _ => message.clone(),
+        };
+        render_within(&shown.map(without_memory_calls).collect::<Vec<_>>(), max_bytes)
     }
 
     /// The event that puts `summary` in place of the replaced messages.
@@ -115,6 +149,7 @@ impl<'a> Plan<'a> {
             _ = write!(text, "\nOpen on your task list:\n{open_todos}");
         }
         text.push_str("</checkpoint>");
+        text.push_str(&self.invariants);
         let conversation = &self.session.conversation;
         let replaced =
             conversation.current_request().iter().filter(|(seq, _)| *seq <= self.through_seq);

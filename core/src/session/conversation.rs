@@ -3,11 +3,15 @@
 //! After any event the history can be sent: a call gets a stand-in result at once, which its
 //! real result replaces. It only grows, except at an event that rewrites it on purpose.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::event::{Entry, Event, InputSource, SetAside, ToolCompleted, TurnCompleted};
-use crate::id::Digest;
+use super::note::{Note, ResultNote};
+use crate::event::{
+    ContextGoverned, ContextSource, Entry, Event, GovernorMode, InputSource, SetAside,
+    ToolCompleted, TurnCompleted,
+};
+use crate::id::{CallId, Digest};
 use crate::message::{Block, Message, Part, calls_in};
 use crate::text::{clip_middle, estimate_tokens};
 
@@ -24,6 +28,11 @@ pub struct Conversation {
     /// For each message, the event that added it. Results share their call's, so no cut by
     /// `seq` can part the two.
     seqs: Vec<u64>,
+    /// For each message, what it is.
+    notes: Vec<Note>,
+    /// All that the user has typed, compacted or not.
+    typed: Arc<Vec<Arc<str>>>,
+    loaded_tools: Arc<BTreeSet<String>>,
     /// Instructions that the history holds, with the event that added each.
     sources: BTreeMap<String, (Digest, u64)>,
     /// The prompt being worked on and its steering, which compaction keeps word for word.
@@ -48,6 +57,30 @@ impl Conversation {
 
     pub fn seqs(&self) -> &[u64] {
         &self.seqs
+    }
+
+    pub(super) fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    pub(super) fn typed(&self) -> &[Arc<str>] {
+        &self.typed
+    }
+
+    /// The deferred tools that a search has found.
+    pub fn loaded_tools(&self) -> &Arc<BTreeSet<String>> {
+        &self.loaded_tools
+    }
+
+    /// The memories that the model was given, if it can still see them.
+    pub fn recalled(&self) -> Option<String> {
+        let index = self.notes.iter().rposition(Note::is_recall)?;
+        Some(crate::message::text_in(self.messages[index].parts()))
+    }
+
+    /// Whether nothing has been asked of the model since the start, or since a compaction.
+    pub fn is_fresh(&self) -> bool {
+        self.source(ContextSource::ENVIRONMENT).is_none()
     }
 
     pub fn current_request(&self) -> &[(u64, Arc<str>)] {
@@ -111,20 +144,37 @@ impl Conversation {
                 self.current_request.push((seq, input.text.as_str().into()));
                 let images = input.attachments.iter().cloned().map(Part::Image);
                 let content = [Part::text(&input.text)].into_iter().chain(images).collect();
-                self.push(seq, Message::User { content });
+                let typed = input.display.as_ref().unwrap_or(&input.text);
+                let note = match input.source {
+                    Some(_) => Note::Remark,
+                    None => {
+                        Arc::make_mut(&mut self.typed).push(typed.as_str().into());
+                        Note::Prompt
+                    }
+                };
+                self.push(seq, Message::User { content }, note);
             }
             Event::ContextInjected(context) => {
                 for source in &context.sources {
                     self.sources.insert(source.name.clone(), (source.sha256.clone(), seq));
                 }
-                self.push(seq, Message::user(&context.text));
+                let names: Vec<_> = context.sources.iter().map(|source| &*source.name).collect();
+                self.push(
+                    seq,
+                    Message::user(&context.text),
+                    Note::Context(names.join(", ").into()),
+                );
             }
             Event::UserCommandRecorded(command) => self.push_remark(seq, &command.text),
             Event::SessionRewound(rewound) => {
                 rewound.text.iter().for_each(|text| self.push_remark(seq, text))
             }
-            Event::TruncationRecovery(recovery) => self.push(seq, Message::user(&recovery.text)),
-            Event::ReplyRejected(rejected) => self.push(seq, Message::user(&rejected.text)),
+            Event::TruncationRecovery(recovery) => {
+                self.push(seq, Message::user(&recovery.text), Note::Remark)
+            }
+            Event::ReplyRejected(rejected) => {
+                self.push(seq, Message::user(&rejected.text), Note::Remark)
+            }
             Event::TurnCompleted(turn) => self.push_reply(seq, turn),
             Event::ToolCompleted(result) => self.settle(result),
             Event::PrefixStarted(_) => self.after_rewrite(),
@@ -153,10 +203,15 @@ impl Conversation {
                     _ => None,
                 });
             }
+            Event::ContextGoverned(batch) => self.elide(batch),
+            Event::ToolsLoaded(loaded) => {
+                Arc::make_mut(&mut self.loaded_tools).extend(loaded.names.iter().cloned());
+            }
             Event::CompactionCompleted(done) => {
                 let replaced = self.seqs.partition_point(|seq| *seq <= done.through_seq);
                 self.messages.splice(..replaced, [Arc::new(Message::user(&done.text))]);
                 self.seqs.splice(..replaced, [done.through_seq]);
+                self.notes.splice(..replaced, [Note::Checkpoint]);
                 self.checkpoint_seq = done.through_seq;
                 self.sources.retain(|_, (_, seq)| *seq > done.through_seq);
                 self.after_rewrite();
@@ -165,7 +220,8 @@ impl Conversation {
         }
     }
 
-    fn push(&mut self, seq: u64, message: Message) {
+    fn push(&mut self, seq: u64, message: Message, note: Note) {
+        self.notes.push(note);
         self.messages.push(Arc::new(message));
         self.seqs.push(seq);
         self.trailing_remarks = 0;
@@ -173,28 +229,52 @@ impl Conversation {
 
     fn push_remark(&mut self, seq: u64, text: &str) {
         let trailing_remarks = self.trailing_remarks + 1;
-        self.push(seq, Message::user(text));
+        self.push(seq, Message::user(text), Note::Remark);
         self.trailing_remarks = trailing_remarks;
     }
 
     fn push_reply(&mut self, seq: u64, turn: &TurnCompleted) {
         let origin = Some(turn.origin.clone());
-        self.push(seq, Message::Assistant { blocks: turn.blocks.clone(), origin });
+        self.push(seq, Message::Assistant { blocks: turn.blocks.clone(), origin }, Note::Reply);
         if !turn.metering.usage_estimated {
             let tokens = turn.metering.usage.total();
             self.measured = Some(Measured { tokens, messages: self.messages.len() });
         }
         for call in calls_in(&turn.blocks) {
             let content = vec![Part::text(NO_RESULT)];
-            self.push(seq, Message::Tool { call: call.id.clone(), content, is_error: true });
+            let note = Note::Result(Arc::new(ResultNote::of(call)));
+            self.push(seq, Message::Tool { call: call.id.clone(), content, is_error: true }, note);
         }
     }
 
+    fn place_of(&self, id: &CallId) -> Option<usize> {
+        self.messages
+            .iter()
+            .rposition(|message| matches!(&**message, Message::Tool { call, .. } if call == id))
+    }
+
     fn settle(&mut self, result: &ToolCompleted) {
-        let is_its_place = |message: &&mut Arc<Message>| matches!(&***message, Message::Tool { call, .. } if *call == result.id);
-        if let Some(place) = self.messages.iter_mut().rev().find(is_its_place) {
-            let (call, content) = (result.id.clone(), result.content.clone());
-            *place = Arc::new(Message::Tool { call, content, is_error: result.is_error });
+        let Some(index) = self.place_of(&result.id) else { return };
+        let (call, content) = (result.id.clone(), result.content.clone());
+        self.messages[index] = Arc::new(Message::Tool { call, content, is_error: result.is_error });
+        if let Note::Result(note) = &mut self.notes[index] {
+            Arc::make_mut(note).settle(result);
+        }
+    }
+
+    fn elide(&mut self, batch: &ContextGoverned) {
+        for stub in &batch.stubs {
+            let Some(index) = self.place_of(&stub.call_id) else { continue };
+            if let Note::Result(note) = &mut self.notes[index] {
+                Arc::make_mut(note).elide(stub, batch.mode);
+            }
+            if batch.mode == GovernorMode::On {
+                let (call, content) = (stub.call_id.clone(), vec![Part::text(&stub.text)]);
+                self.messages[index] = Arc::new(Message::Tool { call, content, is_error: false });
+            }
+        }
+        if batch.mode == GovernorMode::On {
+            self.after_rewrite();
         }
     }
 

@@ -6,7 +6,9 @@ pub mod compaction;
 mod conversation;
 mod decide;
 mod goal;
+pub mod governor;
 mod inbox;
+mod note;
 mod plan;
 mod proof;
 mod report;
@@ -16,6 +18,7 @@ mod standing;
 mod step;
 mod subagent_texts;
 mod subagents;
+mod summary;
 mod task;
 #[cfg(test)]
 mod tests;

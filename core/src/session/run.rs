@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::{user_command, writers};
 use crate::event::{
     Actor, ApprovalRequested, CompactionReason, Decision, Entry, Event, InputQueued, InputSource,
-    Purpose, RunKind, RunQueued, RunResumed, RunStarted, SubagentCalled, ToolCompleted,
-    TurnCompleted, Writes,
+    Purpose, QuestionAnswered, RunKind, RunQueued, RunResumed, RunStarted, SubagentCalled,
+    ToolCompleted, TurnCompleted, Writes,
 };
 use crate::id::{CallId, Digest, RunId};
 use crate::message::{Call, answer_in, calls_in};
@@ -38,6 +38,8 @@ pub struct Run {
     pub compacting: Option<CompactionReason>,
     /// How the user wants its subagents to write, once asked.
     pub writers: Option<Writes>,
+    /// The latest answer to a question that a server asked during a call.
+    pub elicited: Option<Arc<QuestionAnswered>>,
     pub(super) queued_at: u64,
     /// How often each call has failed since one last succeeded.
     failures: BTreeMap<Digest, u32>,
@@ -102,6 +104,7 @@ impl Run {
             rejected_replies: 0,
             compacting: None,
             writers: None,
+            elicited: None,
             queued_at: entry.seq,
             failures: BTreeMap::new(),
             answer_so_far: String::new(),
@@ -125,6 +128,10 @@ impl Run {
 
     pub fn open_call(&self, id: &CallId) -> Option<&OpenCall> {
         self.calls.iter().find(|open| open.call.id == *id)
+    }
+
+    pub fn has_started(&self, id: &CallId) -> bool {
+        self.open_call(id).is_some_and(|open| matches!(open.stage, Stage::Started { .. }))
     }
 
     /// `before` is the session as it stood before this event.
@@ -165,7 +172,9 @@ impl Run {
                 self.answer = None;
             }
             Event::ApprovalRequested(request) => self.set_stage(&request.id, Stage::Asking),
-            Event::QuestionAsked(request) => self.set_stage(&request.id, Stage::Asking),
+            Event::QuestionAsked(request) if request.server.is_none() => {
+                self.set_stage(&request.id, Stage::Asking)
+            }
             Event::PlanProposed(plan) => self.set_stage(&plan.call_id, Stage::Asking),
             Event::PlanDecided(plan) => self.set_stage(&plan.call_id, Stage::Waiting),
             Event::ApprovalResolved(resolved) => {
@@ -178,6 +187,9 @@ impl Run {
                     .filter(|_| !matches!(resolved.decision, Decision::Deny | Decision::Sandbox));
                 let stage = approved.map(|open| Stage::Approved(Arc::new(open.request.clone())));
                 self.set_stage(&resolved.id, stage.unwrap_or(Stage::Waiting));
+            }
+            Event::QuestionAnswered(answered) if self.has_started(&answered.id) => {
+                self.elicited = Some(Arc::new(answered.clone()));
             }
             Event::QuestionAnswered(answered) => {
                 let open = self.open_call(&answered.id);

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::event::{
-    Event, GoalReason, GoalStatus, Limit, RunLimitReached, SessionRewound, SetAside, TaskStopper,
-    WorktreeFate,
+    Event, GoalReason, GoalStatus, GovernorMode, Limit, RunLimitReached, SessionRewound, SetAside,
+    TaskStopper, WorktreeFate,
 };
 use crate::plan::PlanStatus;
 use crate::text::count;
@@ -123,6 +123,14 @@ impl NoticeView {
                 format!(
                     "long tool results were clipped to {} bytes to fit the context",
                     reduced.max_bytes
+                ),
+            ),
+            Event::ContextGoverned(batch) if batch.mode == GovernorMode::On => (
+                Info,
+                format!(
+                    "stubs replaced {}, saving about {} tokens",
+                    count(batch.stubs.len(), "outdated result"),
+                    batch.tokens_saved
                 ),
             ),
             Event::CompactionCompleted(done) => (

@@ -40,7 +40,7 @@ pub struct Approval {
 #[serde(rename_all = "camelCase")]
 pub struct Interaction {
     pub session_id: SessionId,
-    /// The subagent that asks, in words.
+    /// The subagent or the server that asks, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asker: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +89,8 @@ impl Overview {
             }
             Event::QuestionAsked(request) => interactions.push(Interaction {
                 session_id: self.session.id.clone(),
-                asker: parent.map(Parentage::asker),
+                asker: (request.server.as_ref().map(|server| format!("MCP server {server}")))
+                    .or(parent.map(Parentage::asker)),
                 run_id: entry.run.clone(),
                 request: request.clone(),
             }),

@@ -210,6 +210,10 @@ fn describe(event: &Event) -> (Category, String) {
             let names = context.sources.iter().map(|source| source.name.as_str());
             (Context, names.collect::<Vec<_>>().join(", "))
         }
+        Event::ContextGoverned(batch) => {
+            (Context, format!("{}: {} tokens saved", plain(&batch.mode), batch.tokens_saved))
+        }
+        Event::ToolsLoaded(loaded) => (Context, loaded.names.join(", ")),
         Event::CompactionStarted(started) => {
             (Context, format!("{}, at {} tokens", plain(&started.reason), started.before))
         }

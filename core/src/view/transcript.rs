@@ -171,7 +171,13 @@ impl TranscriptMessage {
             }
             Event::ContextInjected(context)
                 if context.sources.iter().all(|source| {
-                    [ContextSource::ENVIRONMENT, proof::CONTEXT_SOURCE].contains(&&*source.name)
+                    [
+                        ContextSource::ENVIRONMENT,
+                        ContextSource::SKILLS,
+                        ContextSource::TOOLS,
+                        proof::CONTEXT_SOURCE,
+                    ]
+                    .contains(&&*source.name)
                 }) =>
             {
                 return None;
@@ -186,7 +192,14 @@ impl TranscriptMessage {
                 Self::Tool { call_id: result.id.clone(), result: Box::new(ToolResult::of(result)) }
             }
             Event::ContextInjected(context) => Self::Context {
-                sources: context.sources.iter().map(|source| source.name.clone()).collect(),
+                sources: context
+                    .sources
+                    .iter()
+                    .map(|source| source.name.clone())
+                    .filter(|name| {
+                        ![ContextSource::SKILLS, ContextSource::TOOLS].contains(&&**name)
+                    })
+                    .collect(),
                 text: context.text.clone(),
             },
             other => Self::Notice(NoticeView::of(other)?),

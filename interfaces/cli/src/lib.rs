@@ -46,6 +46,11 @@ pub fn main(tools: StoreTools, serve_host: impl FnOnce(ServeHost) -> ExitCode) -
         .enable_all()
         .build()
         .map_err(anyhow::Error::from)
-        .and_then(|runtime| runtime.block_on(commands::dispatch(command, &flags, tools)));
+        .and_then(|runtime| {
+            let outcome = runtime.block_on(commands::dispatch(command, &flags, tools));
+            // A thread may still be waiting for a line that nobody will type.
+            runtime.shutdown_background();
+            outcome
+        });
     outcome.map_or_else(|error| exit::report(&error, streams_json), ExitCode::from)
 }

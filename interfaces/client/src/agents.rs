@@ -37,7 +37,7 @@ impl Host {
         session: Option<&str>,
         request: &DraftAgent,
     ) -> Result<AgentValues, Error> {
-        self.send_about_agent(Method::POST, &["agents", "draft"], session, request).await
+        self.send_in(Method::POST, &["agents", "draft"], session, request).await
     }
 
     /// With no `id`, it is a new one.
@@ -48,8 +48,8 @@ impl Host {
         values: &AgentValues,
     ) -> Result<AgentSaved, Error> {
         match id {
-            Some(id) => self.send_about_agent(Method::PUT, &["agents", id], session, values).await,
-            None => self.send_about_agent(Method::POST, &["agents"], session, values).await,
+            Some(id) => self.send_in(Method::PUT, &["agents", id], session, values).await,
+            None => self.send_in(Method::POST, &["agents"], session, values).await,
         }
     }
 
@@ -63,7 +63,7 @@ impl Host {
         self.transport.json(request.query(&[("scope", scope)]).query(&InSession { session })).await
     }
 
-    async fn send_about_agent<T: DeserializeOwned>(
+    pub(crate) async fn send_in<T: DeserializeOwned>(
         &self,
         method: Method,
         path: &[&str],

@@ -56,20 +56,8 @@ impl Target {
         Ok(probe(&host).await?.map(|_| host))
     }
 
-    pub async fn connect(
-        &self,
-        Identity { kind, cwd, env, flags }: Identity,
-    ) -> Result<Connection, Error> {
-        let request = Attach {
-            output_files: output_files(&cwd),
-            protocol_version: PROTOCOL_VERSION,
-            kind,
-            cwd,
-            env,
-            flags,
-            umask: Some(umask()),
-            namespaces: namespaces(),
-        };
+    pub async fn connect(&self, identity: Identity) -> Result<Connection, Error> {
+        let request = attach_request(identity);
         let (folder, keep) = match (self.sharing, self.db.as_deref()) {
             (Sharing::Private, None) => (location::temporary()?, Keep::Nothing),
             _ => (self.create_folder()?, Keep::Store),
@@ -126,6 +114,11 @@ impl Connection {
         Ok(Self { host: Host::new(transport), attachment, private_host })
     }
 
+    /// One more client of the same host. A private host still ends with this one.
+    pub async fn attach_another(&self, identity: Identity) -> Result<Self, Error> {
+        Self::attach(self.host.transport.clone(), &attach_request(identity), None).await
+    }
+
     /// False once the host has gone, or this client has left.
     pub fn is_attached(&self) -> bool {
         !self.attachment.is_finished()
@@ -169,6 +162,19 @@ impl Host {
         while is_held() && Instant::now() < deadline {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
+    }
+}
+
+fn attach_request(Identity { kind, cwd, env, flags }: Identity) -> Attach {
+    Attach {
+        output_files: output_files(&cwd),
+        protocol_version: PROTOCOL_VERSION,
+        kind,
+        cwd,
+        env,
+        flags,
+        umask: Some(umask()),
+        namespaces: namespaces(),
     }
 }
 

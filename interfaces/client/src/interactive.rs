@@ -11,8 +11,8 @@ impl Host {
         self.get_where(&["outlook"], &[("session", session)]).await
     }
 
-    pub async fn commands(&self) -> Result<Page<CommandInfo>, Error> {
-        self.get(&["commands"]).await
+    pub async fn commands(&self, session: Option<&str>) -> Result<Page<CommandInfo>, Error> {
+        self.get_where(&["commands"], &[("session", session)]).await
     }
 
     /// Commands that need no session, such as `changelog`, also run without one.

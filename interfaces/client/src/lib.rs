@@ -4,7 +4,9 @@ mod agents;
 mod api;
 mod archive;
 mod connect;
+mod desktop;
 mod error;
+mod extensions;
 mod frames;
 mod goals;
 mod identity;
@@ -20,6 +22,7 @@ mod transport;
 
 pub use api::{Host, SessionQuery, Start};
 pub use connect::{Connection, Target};
+pub use desktop::{has_desktop, open_browser};
 pub use error::Error;
 pub use frames::Frames;
 pub use identity::{Identity, build, environment, namespaces};

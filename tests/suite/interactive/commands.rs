@@ -11,7 +11,7 @@ use super::*;
 async fn some_commands_need_no_session_and_the_rest_say_why_not() {
     let machine = Machine::new([]);
     let host = attach(&machine, read_only()).await;
-    for command in host.commands().await.unwrap().items {
+    for command in host.commands(None).await.unwrap().items {
         let outcome = slash(&host, None, command.aliases.first().unwrap_or(&command.name)).await;
         match (command.runs_in, command.name.as_str()) {
             (RunsIn::Client, _) => {
@@ -24,6 +24,9 @@ async fn some_commands_need_no_session_and_the_rest_say_why_not() {
             (_, "sandbox") => assert_has(&outcome.unwrap().text.unwrap(), "**off**"),
             (_, "agents") => assert_has(&outcome.unwrap().text.unwrap(), "| plan |"),
             (_, "goal") => assert_has(&outcome.unwrap().text.unwrap(), "budget=50k"),
+            (_, "skills" | "mcps") => assert_has(&outcome.unwrap().text.unwrap(), "There are no"),
+            (_, "memory") => assert_has(&outcome.unwrap().text.unwrap(), "Nothing is remembered"),
+            (_, "init") => assert_refused(outcome, ErrorCode::CapabilityCeiling, "change files"),
             (_, "reload") => assert_has(&outcome.unwrap().text.unwrap(), "valid"),
             (_, "changelog") => {
                 assert_has(&outcome.unwrap().text.unwrap(), env!("CARGO_PKG_VERSION"))

@@ -6,7 +6,7 @@ use rutter_client::{Connection, Frames, Identity, Start, Target};
 use rutter_core::event::Decision;
 use rutter_core::permission::ClientKind;
 use rutter_core::protocol::{
-    ApprovalAnswer, CreateSession, Frame, LaunchFlags, Prompt, Receipt, Sharing,
+    ApprovalAnswer, CreateSession, Frame, LaunchFlags, Prompt, Receipt, RunCommand, Sharing,
 };
 use serde_json::Value;
 
@@ -67,6 +67,24 @@ impl Client {
     /// The text is also the request's id.
     pub async fn say(&self, text: &str) -> Receipt {
         self.prompt(&self.session, &Prompt::new(text.replace(' ', "-").into(), text)).await.unwrap()
+    }
+
+    /// The answer is the command's text.
+    pub async fn slash(&self, name: &str, args: &str) -> String {
+        let request = RunCommand {
+            request_id: format!("command-{}", fastrand::u64(..)).into(),
+            name: name.to_owned(),
+            args: args.to_owned(),
+        };
+        self.run_command(Some(&self.session), &request).await.unwrap().text.unwrap_or_default()
+    }
+
+    /// Answers the next questions, and returns them.
+    pub async fn reply(&mut self, answers: Value) -> Value {
+        let asked = self.wait_for("question_asked").await;
+        let answer = serde_json::from_value(serde_json::json!({"answer": answers})).unwrap();
+        self.answer(&asked["interactionId"].as_str().unwrap().into(), &answer).await.unwrap();
+        asked
     }
 
     pub async fn next_frame(&mut self) -> Frame {

@@ -3,17 +3,19 @@
 mod client;
 mod process;
 mod raw_server;
+mod site;
 
 pub use client::Client;
 pub use process::{DEADLINE, Finished, Lines, Running, is_alive, signal, wait_until};
 pub use raw_server::{RawAnswer, RawServer};
+pub use site::Site;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use rutter_scripted::{Api, Options, Reply, ScriptedModel};
+use rutter_scripted::{Api, Options, Reply, Request, ScriptedModel};
 use serde_json::{Value, json};
 
 pub const RUTTER: &str = env!("CARGO_BIN_EXE_rutter");
@@ -79,6 +81,10 @@ impl Machine {
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         write(&self.project.join(path), content);
+    }
+
+    pub fn write_at_home(&self, path: &str, content: impl AsRef<[u8]>) {
+        write(&self.home.join(path), content);
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -171,6 +177,15 @@ impl Machine {
         self.read(path).trim().parse().unwrap()
     }
 
+    pub fn last_turn(&self) -> Request {
+        self.model.turns().pop().unwrap()
+    }
+
+    /// Fails unless every request of the last session is rebuilt from its log as it was sent.
+    pub fn verify_replay(&self) {
+        self.rutter_bare(&["replay", &self.last_session(), "--verify"]).expect(0);
+    }
+
     /// What the model was last sent as the results of its calls.
     pub fn last_results(&self) -> Vec<String> {
         self.model.turns().last().unwrap().tool_results()
@@ -186,6 +201,11 @@ impl Drop for Machine {
 /// A command that starts a grandchild, writes its pid to `pid`, and never ends.
 pub fn endless_command() -> Reply {
     Reply::shell("echo ran >> runs; sh -c 'sleep 600 & echo $! > pid; wait'")
+}
+
+/// The definition of the scripted MCP server, which `manner` tells how to behave.
+pub fn mcp_server(manner: &str) -> Value {
+    json!({"command": "python3", "args": [concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/mcp/server.py"), manner]})
 }
 
 pub fn read_file(path: &str) -> Reply {

@@ -77,7 +77,7 @@ impl Running {
         }
     }
 
-    fn next_line(&mut self) -> Option<String> {
+    pub fn next_line(&mut self) -> Option<String> {
         match self.lines.recv_timeout(DEADLINE) {
             Ok(line) => {
                 self.stdout.push_str(&line);

@@ -5,6 +5,7 @@ mod branching;
 mod commands;
 mod conversation;
 mod demo;
+mod extensions;
 mod first_minute;
 mod goals;
 mod line_mode;

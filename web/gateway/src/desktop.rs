@@ -1,11 +1,11 @@
-//! What the gateway asks of this machine's desktop: a browser, and a dialog that picks a folder.
+//! The desktop's dialog that picks a folder.
 
 use std::env;
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use rutter_client::has_desktop;
 use rutter_core::refusal::ErrorCode;
 use tokio::process::Command;
 use tokio::sync::Mutex;
@@ -27,14 +27,6 @@ enum Kind {
     Kdialog,
     Yad,
     Osascript,
-}
-
-pub fn open_browser(url: &str) -> io::Result<()> {
-    // With none of these, a text browser would start unseen and use the token up.
-    if !(has_desktop() || is_set("BROWSER") || is_set("WSL_DISTRO_NAME")) {
-        return Err(io::Error::other("there is no desktop session"));
-    }
-    open::that_detached(url)
 }
 
 impl FolderDialog {
@@ -100,14 +92,3 @@ on run argv
     activate
     POSIX path of (choose folder with prompt (item 1 of argv) default location place)
 end run";
-
-fn has_desktop() -> bool {
-    match cfg!(target_os = "macos") {
-        true => !is_set("SSH_CONNECTION"),
-        false => is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"),
-    }
-}
-
-fn is_set(variable: &str) -> bool {
-    env::var_os(variable).is_some_and(|value| !value.is_empty())
-}

@@ -14,7 +14,7 @@ use rutter_core::id::SessionId;
 use rutter_core::protocol::{GatewayInfo, Work};
 
 use crate::address::Address;
-use crate::desktop::{self, FolderDialog};
+use crate::desktop::FolderDialog;
 use crate::link::Link;
 use crate::log::LogLevel;
 use crate::login::{Login, LoginSocket};
@@ -97,7 +97,7 @@ impl Gateway {
     /// Other users can read a command's arguments, so the browser gets a token of its own, which
     /// soon expires.
     pub fn open_browser(&self) -> io::Result<()> {
-        desktop::open_browser(&self.mint(Lifetime::Brief)?.url())
+        rutter_client::open_browser(&self.mint(Lifetime::Brief)?.url())
     }
 
     /// What the user should know before going on.

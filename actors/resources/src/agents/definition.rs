@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use rutter_core::protocol::{AgentFormat, AgentReasoning, AgentText};
 use serde_json::{Map, Value};
 
-use super::front_matter::{self, Field, normal};
+use super::front_matter::{self, Field, normal, with_line_feeds};
 use super::{Agent, AgentMode, PLAN_AGENT, limits};
 
 const MAX_ID_CHARS: usize = 64;
@@ -50,10 +50,6 @@ pub fn from_json(name: &str, mut settings: Map<String, Value>) -> Result<Option<
     settings.insert("name".to_owned(), name.into());
     let body = body.as_ref().and_then(Value::as_str).unwrap_or_default();
     from_fields(name, front_matter::from_map(settings), body)
-}
-
-pub fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 fn from_fields(stem: &str, fields: Vec<Field>, body: &str) -> Result<Option<Agent>, Broken> {

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 
 use super::definition::{self, Broken, id_of};
 use super::{Agent, AgentSource, BUILD_AGENT, Catalog, PLAN_AGENT, Warning, built_in};
-use crate::config::ConfigFile;
+use crate::project::ProjectFiles;
 use crate::{locations, text_file};
 
 /// Where Rutter saves agents, under a project or a home. Other tools read it too.
@@ -49,14 +49,14 @@ struct Found {
 
 impl Sources {
     pub fn personal_folders(env: &BTreeMap<String, String>) -> Vec<PathBuf> {
-        let folder = |name| locations::absolute_path_in(env, name);
-        let home = |rest: &str| folder("HOME").map(|home| home.join(rest));
-        let config = |rest: &str| Some(folder("XDG_CONFIG_HOME").or(home(".config"))?.join(rest));
+        let home =
+            |rest: &str| locations::absolute_path_in(env, "HOME").map(|home| home.join(rest));
+        let config = |rest: &str| Some(locations::shared_config_home(env)?.join(rest));
         let folders = [
             locations::config_home(env).map(|own| own.join("agents")),
             home(SHARED_FOLDER),
             config("alisio/agents"),
-            folder("CLAUDE_CONFIG_DIR").or(home(".claude")).map(|claude| claude.join("agents")),
+            locations::claude_home(env).map(|claude| claude.join("agents")),
             config("opencode/agent"),
             config("opencode/agents"),
         ];
@@ -104,11 +104,9 @@ impl Sources {
         files
     }
 
-    /// Trust is given to a project's configuration, and a project without one has an empty one.
     pub fn is_trusted(&self) -> bool {
         let is_current = |trusted: &Digest| {
-            ConfigFile::read(&locations::project_config(&self.project))
-                .is_ok_and(|file| *trusted == file.map_or(Digest::of(""), |file| file.hash()))
+            ProjectFiles::read(&self.project).is_ok_and(|files| *trusted == files.hash())
         };
         self.trusts_anyway || self.trusted_config.as_ref().is_some_and(is_current)
     }

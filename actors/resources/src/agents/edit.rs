@@ -27,7 +27,7 @@ pub fn edited(stem: &str, saved: &str, wanted: &AgentValues) -> Result<String, S
     if saved.contains(char::REPLACEMENT_CHARACTER) {
         return Err("some of its letters would be lost; save it as UTF-8 first".to_owned());
     }
-    let (text, before) = (definition::with_line_feeds(saved), read(stem, saved)?);
+    let (text, before) = (front_matter::with_line_feeds(saved), read(stem, saved)?);
     let wanted = settled(wanted, &before);
     let (head, body) = front_matter::split(&text)?;
     let mut lines: Vec<String> = head.lines().map(str::to_owned).collect();
@@ -60,7 +60,7 @@ fn read(stem: &str, text: &str) -> Result<AgentValues, String> {
 
 /// As they will read back.
 pub(super) fn settled(wanted: &AgentValues, before: &AgentValues) -> AgentValues {
-    let tidy = |text: &str| definition::with_line_feeds(text.trim());
+    let tidy = |text: &str| front_matter::with_line_feeds(text.trim());
     let is_inherited = |model: &str| model.is_empty() || model.eq_ignore_ascii_case("inherit");
     let listed = |tools: &String| {
         super::limits::names(&tools.as_str().into()).map_or(tools.clone(), |names| names.join(", "))

@@ -10,7 +10,6 @@ mod built_in;
 mod definition;
 mod discovery;
 mod edit;
-mod front_matter;
 mod limits;
 mod merge;
 mod saved;
@@ -26,7 +25,10 @@ use rutter_core::permission::Restriction;
 pub use rutter_core::protocol::{AgentMode, AgentSource, BUILD_AGENT, PLAN_AGENT};
 use rutter_core::protocol::{AgentReasoning, AgentText};
 
+use crate::front_matter;
+
 pub use definition::id_of;
+pub(crate) use discovery::files_in;
 pub use discovery::{MAX_FILE_BYTES, SHARED_FOLDER, Sources, project_files, read_text};
 pub use edit::{edited, new_file};
 pub use merge::merged;

@@ -66,7 +66,7 @@ pub fn values_of(agent: &Agent) -> AgentValues {
 
 /// `current` with the words of a model's reply. Any limit or setting in the reply is ignored.
 pub fn read_draft(reply: &str, mut current: AgentValues) -> AgentValues {
-    let reply = definition::with_line_feeds(reply);
+    let reply = front_matter::with_line_feeds(reply);
     let fenced = reply.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     let reply = fenced.and_then(|inner| inner.split_once('\n')).map_or(&*reply, |(_, text)| text);
     let (head, body) = front_matter::split(reply).unwrap_or(("", reply));

@@ -56,7 +56,7 @@ impl ConfigFile {
         self.parse().is_ok_and(|layer| layer["sandbox"]["mode"] == "workspace-write")
     }
 
-    fn parse(&self) -> Result<Value, String> {
+    pub(crate) fn parse(&self) -> Result<Value, String> {
         let parsed: Option<Value> =
             jsonc_parser::parse_to_serde_value(&self.text, &ParseOptions::default())
                 .map_err(|error| error.to_string())?;
@@ -70,9 +70,25 @@ impl<'a> Layers<'a> {
     }
 
     pub fn add_file(&mut self, file: &ConfigFile) -> Result<(), ConfigError> {
+        self.add_file_with(file, |_| {})
+    }
+
+    /// Consent to MCP servers is the user's alone to give, however much they trust a project.
+    pub fn add_project_file(&mut self, file: &ConfigFile) -> Result<(), ConfigError> {
+        self.add_file_with(file, |layer| {
+            layer.get_mut("mcp").and_then(Value::as_object_mut).map(|mcp| mcp.remove("allow"));
+        })
+    }
+
+    fn add_file_with(
+        &mut self,
+        file: &ConfigFile,
+        adjust: impl Fn(&mut Value),
+    ) -> Result<(), ConfigError> {
         let fail = |problem| ConfigError { origin: file.path.display().to_string(), problem };
-        let layer = file.parse().map_err(fail)?;
+        let mut layer = file.parse().map_err(fail)?;
         check(&layer).map_err(fail)?;
+        adjust(&mut layer);
         self.add(self.with_paths_resolved(layer, file.path.parent().unwrap_or(&file.path)));
         Ok(())
     }
@@ -108,6 +124,7 @@ impl<'a> Layers<'a> {
 
     fn add(&mut self, layer: Value) {
         self.forget_redirected_profiles(&layer);
+        self.forget_redefined(&layer);
         merge(&mut self.merged, layer);
     }
 
@@ -119,7 +136,7 @@ impl<'a> Layers<'a> {
         };
         for (key, section) in layer.as_object_mut().into_iter().flatten() {
             match (key.as_str(), section) {
-                ("additionalDirectories", Value::Array(folders)) => {
+                ("additionalDirectories" | "skills", Value::Array(folders)) => {
                     folders.iter_mut().for_each(resolve)
                 }
                 ("sandbox", Value::Object(settings)) => {
@@ -139,6 +156,26 @@ impl<'a> Layers<'a> {
             }
         }
         layer
+    }
+
+    /// The same goes for a server that is defined again, and for a search provider's address.
+    fn forget_redefined(&mut self, layer: &Value) {
+        const SERVERS: [&str; 2] = ["/mcpServers", "/mcp/servers"];
+        let is_defined = |name: &str| {
+            SERVERS.iter().any(|place| {
+                layer.pointer(place).is_some_and(|servers| servers.get(name).is_some())
+            })
+        };
+        for place in SERVERS {
+            if let Some(servers) = self.merged.pointer_mut(place).and_then(Value::as_object_mut) {
+                servers.retain(|name, _| !is_defined(name));
+            }
+        }
+        if let Some(merged) =
+            self.merged.as_object_mut().filter(|_| layer.pointer("/websearch/baseURL").is_some())
+        {
+            merged.remove("websearch");
+        }
     }
 
     /// A profile that points elsewhere starts afresh, so that it inherits no key or header.

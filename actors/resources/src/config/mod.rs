@@ -1,6 +1,7 @@
 //! Layered configuration: the user's file, then the project's, then settings for one run.
 
 mod edit;
+mod extensions;
 mod goal;
 mod layer;
 mod plan;
@@ -9,11 +10,15 @@ mod settings;
 mod snapshots;
 mod subagents;
 mod tasks;
+mod telemetry;
 mod terminal;
 #[cfg(test)]
 mod tests;
 
 pub use edit::Edit;
+pub use extensions::{
+    ContextSettings, McpSettings, MemorySettings, SearchProvider, Switch, WebSearchSettings,
+};
 pub use goal::GoalSettings;
 pub use layer::{ConfigError, ConfigFile, Layers};
 pub use plan::PlanSettings;
@@ -22,6 +27,7 @@ pub use settings::*;
 pub use snapshots::SnapshotSettings;
 pub use subagents::{BuiltinPlugins, ParallelWrites, SubagentSettings};
 pub use tasks::TaskSettings;
+pub use telemetry::TelemetrySettings;
 pub use terminal::{Notify, Theme, TuiSettings};
 
 /// What `rutter setup` writes. It changes nothing until a line is uncommented.

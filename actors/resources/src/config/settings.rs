@@ -11,7 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BuiltinPlugins, PlanSettings, SandboxSettings, SnapshotSettings, TaskSettings, TuiSettings,
+    BuiltinPlugins, ContextSettings, McpSettings, PlanSettings, SandboxSettings, SnapshotSettings,
+    Switch, TaskSettings, TuiSettings, WebSearchSettings,
 };
 
 const SCHEMA_VERSION: u32 = 1;
@@ -42,11 +43,20 @@ pub struct Config {
     pub permissions: PermissionSettings,
     /// Folders that count as part of the workspace, relative to this file.
     pub additional_directories: Vec<PathBuf>,
+    /// More folders of skills, relative to this file.
+    pub skills: Vec<PathBuf>,
+    /// Turns skills on and off by name.
+    pub skill_overrides: BTreeMap<String, Switch>,
+    pub mcp: McpSettings,
+    /// MCP servers by name, each as in `.mcp.json`.
+    pub mcp_servers: BTreeMap<String, serde_json::Value>,
+    pub websearch: WebSearchSettings,
     pub plan: PlanSettings,
     pub sandbox: SandboxSettings,
     pub goal: super::GoalSettings,
     pub snapshots: SnapshotSettings,
     pub tasks: TaskSettings,
+    pub telemetry: super::TelemetrySettings,
     pub titles: TitleSettings,
     pub tui: TuiSettings,
 }
@@ -107,15 +117,6 @@ pub struct CompactionSettings {
     pub max_output_tokens: NonZeroU64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
-pub struct ContextSettings {
-    /// Read CLAUDE.md in folders that have no AGENTS.md.
-    pub claude_md_fallback: bool,
-    /// Bytes of instructions that are added at once.
-    pub max_bytes: usize,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct PermissionSettings {
@@ -125,6 +126,12 @@ pub struct PermissionSettings {
     pub deny: Vec<String>,
     /// Secret files that may be read without asking, by name or whole path. `*` matches any text.
     pub allow_secret_files: Vec<String>,
+    /// MCP tools, or `websearch`, that run without asking, such as "mcp_github_*".
+    pub allow_tools: Vec<String>,
+    /// Hosts whose pages are fetched without asking, such as "*.rust-lang.org".
+    pub allow_sites: Vec<String>,
+    /// The same for hosts on this machine or a private network, such as "localhost:3000".
+    pub allow_private_sites: Vec<String>,
     /// Milliseconds after which an unanswered approval is denied. By default it waits.
     pub approval_timeout_ms: Option<NonZeroU64>,
 }
@@ -161,12 +168,6 @@ impl Default for CompactionSettings {
     fn default() -> Self {
         let max_output_tokens = const { NonZeroU64::new(16_000).unwrap() };
         Self { auto: true, threshold: 0.85, keep_turns: 2, max_output_tokens }
-    }
-}
-
-impl Default for ContextSettings {
-    fn default() -> Self {
-        Self { claude_md_fallback: true, max_bytes: 32_768 }
     }
 }
 

@@ -24,6 +24,8 @@ pub struct TuiSettings {
     pub content_padding_x: u16,
     /// For each action to rebind, its keys, such as ["ctrl+g"].
     pub keys: BTreeMap<String, Vec<String>>,
+    /// Offer each skill among the slash commands. Typed in full, one works either way.
+    pub skill_slash_commands: bool,
 }
 
 /// The colours to use. `auto` follows the terminal's background.
@@ -48,7 +50,15 @@ impl Default for TuiSettings {
     fn default() -> Self {
         let TerminalSettings { mouse, padding_x, content_padding_x, keys, .. } =
             TerminalSettings::default();
-        Self { theme: Theme::Auto, notify: Notify::Bell, mouse, padding_x, content_padding_x, keys }
+        Self {
+            theme: Theme::Auto,
+            notify: Notify::Bell,
+            mouse,
+            padding_x,
+            content_padding_x,
+            keys,
+            skill_slash_commands: true,
+        }
     }
 }
 
@@ -70,7 +80,7 @@ impl TuiSettings {
 
 impl From<TuiSettings> for TerminalSettings {
     fn from(
-        TuiSettings { theme, mouse, notify, padding_x, content_padding_x, keys }: TuiSettings,
+        TuiSettings { theme, mouse, notify, padding_x, content_padding_x, keys, .. }: TuiSettings,
     ) -> Self {
         let theme = match theme {
             Theme::Auto => "auto",

@@ -56,6 +56,7 @@ pub async fn repair(state_folder: &Path) -> Result<Vec<Check>, Refusal> {
     for stream in salvage.heads.keys().filter(|stream| is_cut(&salvage, stream)) {
         outcomes.push(strand(&salvage, stream, &store, &old)?);
     }
+    _ = std::fs::remove_file(state_folder.join(crate::memories::INDEX_FILE));
     // Both would describe events and blobs that are no longer there.
     SearchIndex::in_folder(state_folder)
         .erase()

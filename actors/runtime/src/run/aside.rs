@@ -33,6 +33,7 @@ pub async fn answer_aside<Recorded: Future<Output = Result<(), Refusal>>>(
     record: impl Fn(Event) -> Recorded,
 ) -> Result<Aside, Refusal> {
     let cancelled = || Refusal::new(ErrorCode::Cancelled, "the side question was cancelled");
+    let _traced = crate::telemetry::trace_aside(&services, &world, &session);
     let model = Model::new(world.endpoint.clone(), services, world.clone());
     let ready =
         give_up.run_until_cancelled(async { (model.facts().await, model.connection().await) });

@@ -2,12 +2,14 @@
 
 use rutter_core::event::{
     CompactionFailed, CompactionReason, CompactionSkipped, CompactionStarted, ContextSetAside,
-    Event, Purpose, RunCompleted, RunFailed, SetAside, SideCallCompleted,
+    Event, GovernorMode, Purpose, RunCompleted, RunFailed, SetAside, SideCallCompleted,
 };
+use rutter_core::memory::{EXTRACTION, Extracted, MemorySource};
 use rutter_core::message::answer_in;
 use rutter_core::model::FailureKind;
 use rutter_core::session::Report;
 use rutter_core::session::compaction::{self, INSTRUCTIONS, Plan};
+use rutter_core::session::governor::Pressure;
 use rutter_core::text::estimate_tokens;
 use rutter_providers::ModelFacts;
 
@@ -40,6 +42,9 @@ impl Driver {
     }
 
     pub(super) async fn make_room(&mut self, facts: &ModelFacts) -> Result<Room, Halt> {
+        if self.govern(Pressure::Usual, u64::MAX).await? == Room::Changed {
+            return Ok(Room::Changed);
+        }
         // A recording has no window to keep within, and compacts where the recorded run did.
         if self.model.endpoint.recording().is_some() {
             if self.model.cue.summary.is_none()
@@ -56,6 +61,10 @@ impl Driver {
         let is_tolerable = (!is_auto || self.lessons.compaction_fails) && tokens < window;
         if tokens < threshold || (is_tolerable && !was_refused) {
             return Ok(Room::Enough);
+        }
+        // Stubs that leave room for a while yet cost less than a summary.
+        if self.govern(Pressure::OutOfRoom, threshold / 4 * 3).await? == Room::Changed {
+            return Ok(Room::Changed);
         }
         let session = self.session.current();
         // Otherwise one prompt that never fitted would be in every request from now on.
@@ -85,6 +94,20 @@ impl Driver {
             }
         }
         Err(Halt::Failed(self.too_large(tokens, window)))
+    }
+
+    /// Logs the Governor's batch, if one is due and would leave no more than `most_tokens`.
+    async fn govern(&mut self, pressure: Pressure, most_tokens: u64) -> Result<Room, Halt> {
+        let governor = self.world.config.context.governor();
+        if governor.mode == GovernorMode::Off {
+            return Ok(Room::Enough);
+        }
+        let batch = governor.batch(&self.session.current(), self.prefix_tokens(), pressure);
+        let Some(batch) = batch.filter(|batch| batch.tokens_after <= most_tokens) else {
+            return Ok(Room::Enough);
+        };
+        self.report([Report::fact(batch)]).await?;
+        Ok(if governor.mode == GovernorMode::On { Room::Changed } else { Room::Enough })
     }
 
     pub(super) async fn compact_on_request(&mut self) -> Result<(), Halt> {
@@ -129,6 +152,9 @@ impl Driver {
         else {
             return Ok(Compaction::NothingToReplace);
         };
+        let plan = plan.keeping(&self.world.config.context.governor().invariants(&session));
+        let instructions =
+            [INSTRUCTIONS, if self.keeps_memories() { EXTRACTION } else { "" }].concat();
         let before = self.context_tokens();
         self.report([Report::fact(CompactionStarted {
             reason,
@@ -140,7 +166,7 @@ impl Driver {
         let most = self.world.config.compaction.max_output_tokens.get();
         let max_output_tokens =
             most.min(window / 4).min(facts.max_output_tokens.unwrap_or(most)).max(1);
-        let room = window.saturating_sub(max_output_tokens + estimate_tokens(INSTRUCTIONS.len()));
+        let room = window.saturating_sub(max_output_tokens + estimate_tokens(instructions.len()));
         let mut max_bytes = usize::try_from(room * CAUTIOUS_BYTES_PER_TOKEN).unwrap_or(usize::MAX);
         let focus = focus
             .map(|focus| format!(" The user asks you to focus on: {focus}"))
@@ -153,14 +179,15 @@ impl Driver {
             );
             let attempt = self
                 .model
-                .side_call(Purpose::Compaction, INSTRUCTIONS, &text, max_output_tokens)
+                .side_call(Purpose::Compaction, &instructions, &text, max_output_tokens)
                 .await?;
             match self.send(&attempt).await? {
                 Ok(Answered { reply, metering }) => {
                     let summary = answer_in(&reply.blocks);
+                    let Extracted { checkpoint, memories } = Extracted::from_summary(&summary);
                     let completed =
-                        plan.complete(reason, &summary, input.partial, self.prefix_tokens());
-                    let is_blank = summary.trim().is_empty();
+                        plan.complete(reason, checkpoint, input.partial, self.prefix_tokens());
+                    let is_blank = checkpoint.trim().is_empty();
                     let call = Event::from(SideCallCompleted {
                         purpose: Purpose::Compaction,
                         metering,
@@ -171,6 +198,9 @@ impl Driver {
                         break ("the model wrote no summary".to_owned(), Some(call));
                     }
                     self.report([Report::Fact(call), Report::fact(completed)]).await?;
+                    if self.keeps_memories() {
+                        self.remember(memories, MemorySource::Compaction).await?;
+                    }
                     self.folders = Folders::starting_in(&self.world.cwd);
                     return Ok(Compaction::Done);
                 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rutter_core::event::{ContextInjected, ContextSource, PrefixStarted};
 use rutter_core::id::Digest;
+use rutter_core::model::ApiMode;
 use rutter_core::permission::{Policy, SandboxMode};
 use rutter_core::session::{Report, Session};
 use rutter_core::text::estimate_tokens;
@@ -19,8 +20,9 @@ use rutter_resources::locations;
 use rutter_tools::Offer;
 use std::sync::LazyLock;
 
+use super::menu::Menu;
 use super::offer::Situation;
-use super::{Driver, Halt, proof, sandbox};
+use super::{Driver, Halt, Toolbox, proof, sandbox};
 use crate::services::blocking;
 use crate::world::World;
 
@@ -37,13 +39,25 @@ pub struct Folders {
 
 /// The tools on offer, rendered once.
 pub struct OfferedTools {
-    offer: Offer,
-    sandbox: SandboxMode,
-    withheld: Vec<&'static str>,
+    basis: Basis,
+    /// Kept so that its address in `basis` is not used again.
+    _toolbox: Arc<Toolbox>,
+    menu: Menu,
     json: Arc<[u8]>,
     hash: Digest,
     /// Whether this run has made sure that the store holds them, and the system prompt.
     is_stored: bool,
+}
+
+/// What the menu was made from.
+#[derive(PartialEq)]
+struct Basis {
+    offer: Offer,
+    api: ApiMode,
+    sandbox: SandboxMode,
+    withheld: Vec<&'static str>,
+    toolbox: *const Toolbox,
+    loaded: Arc<BTreeSet<String>>,
 }
 
 impl Folders {
@@ -66,10 +80,14 @@ impl Driver {
         self.refresh_proof().await?;
         let (session, policy) = (self.session.current(), self.policy());
         self.sandbox(&policy).await?;
+        self.refresh_toolbox();
+        let left_out = self.menu().warnings.clone();
+        self.warn(left_out).await?;
         let prefix = self.new_prefix(&session, &policy).await?;
         let context = self.new_context(&session, &policy).await?;
         let mut reports: Vec<Report> =
             prefix.map(Report::fact).into_iter().chain(context.map(Report::fact)).collect();
+        reports.extend(self.recall(&session).await?.map(Report::fact));
         reports.extend(proof::news(&session).map(Report::fact));
         reports.extend(session.deliverable().next().map(|_| Report::Deliver));
         if !reports.is_empty() {
@@ -92,21 +110,33 @@ impl Driver {
             (false, false) => Offer::All,
         };
         let session = self.session.current();
-        let withheld = Situation { session: &session, world: &self.world, policy }.withheld();
-        self.tools.take_if(|tools| {
-            (tools.offer, tools.sandbox, &tools.withheld) != (offer, policy.sandbox, &withheld)
-        });
+        let situation =
+            Situation { session: &session, world: &self.world, policy, toolbox: &self.toolbox };
+        let basis = Basis {
+            offer,
+            api: self.model.endpoint.address().api_mode,
+            sandbox: policy.sandbox,
+            withheld: situation.withheld(),
+            toolbox: Arc::as_ptr(&self.toolbox),
+            loaded: session.conversation.loaded_tools().clone(),
+        };
+        self.tools.take_if(|tools| tools.basis != basis);
         self.tools.get_or_insert_with(|| {
-            let json = render_tools(offer, policy.sandbox, &withheld);
+            let menu = situation.menu(offer, basis.api);
+            let json = serde_json::to_vec(&menu.offered).unwrap_or_default();
             OfferedTools {
-                offer,
-                sandbox: policy.sandbox,
-                withheld,
+                basis,
+                _toolbox: self.toolbox.clone(),
+                menu,
                 hash: Digest::of(&json),
                 json: json.into(),
                 is_stored: false,
             }
         })
+    }
+
+    pub(super) fn menu(&mut self) -> &Menu {
+        &self.offered_tools(&self.policy()).menu
     }
 
     async fn new_prefix(
@@ -147,23 +177,47 @@ impl Driver {
         let mut sources: Vec<_> = files.iter().map(source_of).collect();
         let mut text = instructions::render(&files, self.world.config.context.max_bytes);
 
-        let tools = self.offered_tools(policy);
-        let offers_task = tools.offer != Offer::Few && !tools.withheld.contains(&"task");
-        let delegation = self.describe_delegation(offers_task).await?;
-        let environment = describe_environment(&self.world, policy) + &delegation;
-        let source = ContextSource {
-            name: ContextSource::ENVIRONMENT.to_owned(),
-            sha256: Digest::of(&environment),
-        };
-        if is_news(&source) {
-            text = format!("{environment}\n{text}").trim_end().to_owned();
-            sources.insert(0, source);
+        let menu = &self.offered_tools(policy).menu;
+        let offers = |name| menu.offered.iter().any(|spec| spec.name == name);
+        let (offers_task, offers_skills, tools) =
+            (offers("task"), offers("skill_load"), menu.announcement.clone());
+        let environment = describe_environment(&self.world, policy)
+            + &self.describe_delegation(offers_task).await?;
+        let skills = if offers_skills { self.toolbox.skill_catalog() } else { String::new() }
+            + &self.agents_skills().await?;
+        for (name, part) in [
+            (ContextSource::TOOLS, tools),
+            (ContextSource::SKILLS, skills),
+            (ContextSource::ENVIRONMENT, environment),
+        ] {
+            let source = ContextSource { name: name.to_owned(), sha256: Digest::of(&part) };
+            if !part.is_empty() && is_news(&source) {
+                text = format!("{}\n{text}", part.trim()).trim_end().to_owned();
+                sources.insert(0, source);
+            }
         }
         Ok((!sources.is_empty()).then(|| ContextInjected {
             tokens: estimate_tokens(text.len()),
             sources,
             text,
         }))
+    }
+
+    /// Those that its agent's file names, which it starts with.
+    async fn agents_skills(&self) -> Result<String, Halt> {
+        let (agent, toolbox) = (self.world.agent.definition.clone(), self.toolbox.clone());
+        if agent.skills.is_empty() {
+            return Ok(String::new());
+        }
+        let load = move || {
+            agent
+                .skills
+                .iter()
+                .filter_map(|name| toolbox.any_skill(name))
+                .map(|skill| format!("\n{}", skill.instructions()))
+                .collect()
+        };
+        Ok(blocking(load).await?)
     }
 
     async fn read_instructions(&mut self) -> Result<Vec<Instructions>, Halt> {
@@ -261,15 +315,9 @@ fn describe_environment(world: &World, policy: &Policy) -> String {
 /// The size of the system prompt and the usual tools, for when no run says which are on offer.
 pub fn typical_prefix_tokens() -> u64 {
     static TOKENS: LazyLock<u64> = LazyLock::new(|| {
-        let tools = render_tools(Offer::All, SandboxMode::Off, &["exit_plan"]);
-        estimate_tokens(SYSTEM_PROMPT.len() + tools.len())
+        let mut specs = rutter_tools::specs(Offer::All);
+        specs.retain(|spec| spec.name != "exit_plan" && !spec.name.starts_with("skill_"));
+        estimate_tokens(SYSTEM_PROMPT.len() + serde_json::to_vec(&specs).unwrap_or_default().len())
     });
     *TOKENS
-}
-
-fn render_tools(offer: Offer, sandbox: SandboxMode, withheld: &[&str]) -> Vec<u8> {
-    let specs = if sandbox.is_off() { rutter_tools::specs } else { rutter_tools::sandboxed_specs };
-    let mut specs = specs(offer);
-    specs.retain(|spec| !withheld.contains(&spec.name.as_str()));
-    serde_json::to_vec(&specs).unwrap_or_default()
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::future::{join, join_all};
 use rutter_core::event::{
     Decision, Event, GoalReported, Outcome, QuestionAsked, Resolver, TodosUpdated, ToolCompleted,
-    ToolStarted,
+    ToolStarted, ToolsLoaded,
 };
 use rutter_core::id::AskId;
 use rutter_core::message::{Call, Part};
@@ -16,7 +16,7 @@ use rutter_core::protocol::ApprovalAnswer;
 use rutter_core::session::{Command, OpenCall, PlanVerdict, Report, Session};
 use rutter_core::tool::{Effect, UiBlock};
 use rutter_core::view::Pending;
-use rutter_tools::{Action, Job, Prepared};
+use rutter_tools::{Action, Context, Job, Prepared};
 
 use super::errands::Delegation;
 use super::job::{self, Ran};
@@ -52,7 +52,8 @@ impl Driver {
             (count.max(open.iter().take_while(delegates).count()), Vec::new());
         let (mut events, mut jobs) = (Vec::new(), Vec::new());
         let mut on_tasks = None;
-        for (call, ruling) in self.examine(open.into_iter().take(count).collect()).await? {
+        let (rulings, context) = self.examine(open.into_iter().take(count).collect()).await?;
+        for (call, ruling) in rulings {
             match ruling {
                 Ruling::Refuse(result) => {
                     if result.outcome == Outcome::Skipped {
@@ -63,6 +64,7 @@ impl Driver {
                 Ruling::Run(prepared) => jobs.extend(self.begin(
                     call,
                     *prepared,
+                    &context,
                     &mut events,
                     &mut on_tasks,
                     &mut delegations,
@@ -164,7 +166,7 @@ impl Driver {
             .approvals
             .iter()
             .filter_map(|open| session.run.as_ref()?.open_call(&open.call_id).cloned());
-        for (call, ruling) in self.examine(asked.collect()).await? {
+        for (call, ruling) in self.examine(asked.collect()).await?.0 {
             let answer = match ruling {
                 Ruling::Refuse(result) => {
                     ApprovalAnswer { decision: Decision::Deny, reason: Some(result.preview) }
@@ -189,7 +191,11 @@ impl Driver {
         }
     }
 
-    async fn examine(&mut self, calls: Vec<OpenCall>) -> Result<Vec<(Arc<Call>, Ruling)>, Halt> {
+    async fn examine(
+        &mut self,
+        calls: Vec<OpenCall>,
+    ) -> Result<(Vec<(Arc<Call>, Ruling)>, Context), Halt> {
+        self.refresh_toolbox();
         let (session, world) = (self.session.current(), self.world.clone());
         let spill_folder = self.services.spill_folder(&session.overview.session.id);
         let mut policy = self.policy();
@@ -203,8 +209,14 @@ impl Driver {
         let mut context = world.tools.context(&self.session, spill_folder, keys_in_use);
         context.sandbox = self.sandbox(&policy).await?;
         self.recorder.set_masker(&context.masker);
-        let examiner =
-            Examiner { session, world, policy, context, services: self.services.clone() };
+        let examiner = Examiner {
+            session,
+            world,
+            policy,
+            context: context.clone(),
+            services: self.services.clone(),
+            toolbox: self.toolbox.clone(),
+        };
         let (rulings, folders) = blocking(move || {
             let mut folders = Vec::new();
             let rulings: Vec<_> = calls
@@ -215,14 +227,15 @@ impl Driver {
         })
         .await?;
         folders.into_iter().for_each(|folder| self.folders.visit(folder));
-        Ok(rulings)
+        Ok((rulings, context))
     }
 
     /// Adds the events that must be on disk first, and returns the job if there is one to run.
     fn begin(
-        &self,
+        &mut self,
         call: Arc<Call>,
         prepared: Prepared,
+        context: &Context,
         events: &mut Vec<Event>,
         on_tasks: &mut Option<TaskCall>,
         delegations: &mut Vec<Delegation>,
@@ -240,6 +253,25 @@ impl Driver {
             Action::Run(job) => {
                 events.push(started.into());
                 return Some(Cleared { call, label, job, reach: Reach::of(&access) });
+            }
+            Action::Hosted(hosted) => {
+                events.push(started.into());
+                let job = self.hosted_job(&call.id, hosted, context);
+                return Some(Cleared { call, label, job, reach: Reach::of(&access) });
+            }
+            Action::SearchTools(query) => {
+                let (names, text) = self.menu().search(&query);
+                events.push(started.into());
+                events.extend((!names.is_empty()).then(|| ToolsLoaded { names }.into()));
+                events.push(
+                    ToolCompleted::new(
+                        &call,
+                        &label,
+                        Outcome::Succeeded,
+                        context.masker.mask(&text),
+                    )
+                    .into(),
+                );
             }
             Action::Task(action) => {
                 events.push(started.into());
@@ -277,8 +309,10 @@ impl Driver {
             Action::Ask(questions) if self.world.client.kind.can_ask() => {
                 let interaction_id =
                     AskId::new(&self.session.current().overview.session.id, &call.id);
-                events
-                    .push(QuestionAsked { id: call.id.clone(), interaction_id, questions }.into());
+                events.push(
+                    QuestionAsked { id: call.id.clone(), interaction_id, questions, server: None }
+                        .into(),
+                );
             }
             Action::Ask(_) => events
                 .push(ToolCompleted::new(&call, &label, Outcome::Failed, NOBODY_TO_ASK).into()),

@@ -9,8 +9,12 @@ mod compact;
 mod context;
 mod errands;
 mod gate;
+mod hosted;
 mod job;
 mod lone_call;
+mod mcp;
+mod memory;
+mod menu;
 mod model;
 mod offer;
 mod proof;
@@ -19,11 +23,14 @@ mod roster;
 mod ruling;
 mod sandbox;
 mod shell;
+mod skills;
 mod snapshot;
 mod subagents;
 mod tasks;
 mod title;
+mod toolbox;
 mod turn;
+mod web_search;
 mod writers;
 
 use std::sync::{Arc, OnceLock};
@@ -52,6 +59,7 @@ pub use lone_call::LoneCall;
 use model::Model;
 pub use proof::{check_files, has_file_checks};
 use snapshot::{FirstScan, Recorder};
+pub use toolbox::Toolbox;
 
 /// However it ends, even by a panic, dropping it tells its session.
 pub struct RunActor {
@@ -82,6 +90,7 @@ struct Driver {
     roster: Option<String>,
     body_builder: BodyBuilder,
     tools: Option<context::OfferedTools>,
+    toolbox: Arc<Toolbox>,
     sandbox: Option<Arc<rutter_tools::Sandbox>>,
     folders: context::Folders,
     trouble: turn::Trouble,
@@ -146,6 +155,7 @@ impl RunActor {
     ) -> Cancellation {
         let cancellation = Cancellation::new(&services);
         let actor = Self::new(&run, &services, &session);
+        crate::telemetry::trace_run(&services, &world, &session.current());
         let driver = Driver {
             recorder: Recorder::new(&run, &services, &session, &world.tools)
                 .shared_with(&world.lineage),
@@ -161,6 +171,7 @@ impl RunActor {
             roster: None,
             body_builder: BodyBuilder::default(),
             tools: None,
+            toolbox: Arc::default(),
             sandbox: None,
             folders: context::Folders::starting_in(&world.cwd),
             trouble: turn::Trouble::default(),
@@ -214,6 +225,10 @@ impl Driver {
         self.take_agent().await?;
         self.start().await?;
         self.recorder.start(self.first_scan());
+        if self.session.current().run.as_ref().is_some_and(|run| run.queued.kind == RunKind::Prompt)
+        {
+            self.open_toolbox().await?;
+        }
         self.resume_subagents().await?;
         let recoveries = self.world.config.limits.truncation_recoveries;
         loop {
@@ -322,6 +337,11 @@ impl Driver {
             && let Err(failure @ Halt::Failed(_)) = self.refresh_proof().await
         {
             return Err(failure);
+        }
+        if let Event::RunCompleted(completed) = &ending
+            && !completed.text.is_empty()
+        {
+            self.leave_summary(&completed.text).await?;
         }
         self.settle_recording(&ending).await?;
         self.settle_title().await;

@@ -3,7 +3,9 @@
 use rutter_core::permission::Policy;
 use rutter_core::protocol::PLAN_AGENT;
 use rutter_core::session::Session;
+use rutter_mcp::NamedTool;
 
+use super::toolbox::Toolbox;
 use crate::world::World;
 
 /// All that decides it. Any change in the outcome starts a new prefix.
@@ -11,14 +13,18 @@ pub struct Situation<'a> {
     pub session: &'a Session,
     pub world: &'a World,
     pub policy: &'a Policy,
+    pub toolbox: &'a Toolbox,
 }
 
 impl Situation<'_> {
     /// What to tell a model that calls this tool all the same. `None` if the tool applies.
     pub fn objection_to(&self, tool: &str) -> Option<String> {
-        let Self { session, world, policy } = self;
-        // An agent's list of tools must not leave it unable to end a goal.
-        if let Some(agent) = policy.agent_without(tool).filter(|_| !tool.ends_with("_goal")) {
+        let Self { session, world, policy, toolbox } = self;
+        let served = toolbox.tools.iter().find(|served| served.alias == tool);
+        let names = served.map_or_else(|| vec![tool.to_owned()], NamedTool::names);
+        // An agent's list of tools must not leave it unable to end a goal, or to find those on the list.
+        let is_exempt = tool.ends_with("_goal") && served.is_none() || tool == "tool_search";
+        if let Some(agent) = policy.agent_without_any(&names).filter(|_| !is_exempt) {
             return Some(format!("Denied: the {agent} agent does not have this tool."));
         }
         let starts_no_tasks = policy.read_only || world.config.tasks.max_per_session == 0;
@@ -49,6 +55,24 @@ impl Situation<'_> {
                 && depth >= world.config.builtin_plugins.subagents.max_depth =>
             {
                 Some("Denied: you can have no subagents here. Do it yourself.".to_owned())
+            }
+            "skill_load" | "skill_search" if toolbox.skills().next().is_none() => {
+                Some("There are no skills.".to_owned())
+            }
+            "skill_resource" if !toolbox.has_skills() => Some("There are no skills.".to_owned()),
+            "list_mcp_resources" | "read_mcp_resource"
+                if policy.read_only
+                    || toolbox.servers.iter().all(|(_, offer)| offer.resources.is_empty()) =>
+            {
+                Some("No MCP server has resources for this run.".to_owned())
+            }
+            _ if tool.starts_with("memory_") && !world.config.builtin_plugins.memory.enabled => {
+                Some("Denied: memory is turned off.".to_owned())
+            }
+            "memory_save" | "memory_pin" | "memory_forget"
+                if depth > 0 || policy.read_only || world.endpoint.provider().is_none() =>
+            {
+                Some("Denied: this run may only read memories.".to_owned())
             }
             "task_merge" if !session.has_had_worktrees() => {
                 Some("No subagent of yours has a worktree.".to_owned())

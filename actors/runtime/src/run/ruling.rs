@@ -16,6 +16,7 @@ use rutter_tools::{Context, Prepared};
 
 use super::context::source_name;
 use super::offer::Situation;
+use super::{Toolbox, mcp};
 use crate::services::Services;
 use crate::world::World;
 
@@ -36,6 +37,7 @@ pub struct Examiner {
     pub policy: Policy,
     pub context: Context,
     pub services: Arc<Services>,
+    pub toolbox: Arc<Toolbox>,
 }
 
 impl Examiner {
@@ -46,12 +48,20 @@ impl Examiner {
         let refuse = |label: &str, outcome, text: &str| {
             Ruling::Refuse(Box::new(ToolCompleted::new(call, label, outcome, text)))
         };
-        let situation =
-            Situation { session: &self.session, world: &self.world, policy: &self.policy };
+        let situation = Situation {
+            session: &self.session,
+            world: &self.world,
+            policy: &self.policy,
+            toolbox: &self.toolbox,
+        };
         if let Some(objection) = situation.objection_to(&call.name) {
             return refuse("", Outcome::Denied, &objection);
         }
-        let prepared = match rutter_tools::prepare(&call.name, &call.arguments, &self.context) {
+        let prepared = match self.toolbox.tools.iter().find(|tool| tool.alias == call.name) {
+            Some(tool) => rutter_tools::screen(mcp::prepare(tool, &call.arguments), &self.context),
+            None => rutter_tools::prepare(&call.name, &call.arguments, &self.context),
+        };
+        let prepared = match prepared {
             Ok(prepared) => prepared,
             Err(problem) => return refuse("", Outcome::Invalid, &problem),
         };

@@ -44,7 +44,7 @@ impl Driver {
         if wanted.is_none() {
             let interaction_id = AskId::new(&session.overview.session.id, &id);
             let questions = vec![question_about_writers(objection.as_deref())];
-            return Arrangement::Ask(QuestionAsked { id, interaction_id, questions });
+            return Arrangement::Ask(QuestionAsked { id, interaction_id, questions, server: None });
         }
         if let Some(why) = objection {
             let message = format!("subagents that write will take turns: {why}");

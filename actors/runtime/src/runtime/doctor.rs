@@ -56,7 +56,18 @@ impl Runtime {
         .await?;
         let warnings = self.agents(client, scope).await?.warnings;
         checks.extend(warnings.into_iter().map(|warning| check("agents", Level::Warning, warning)));
+        let skills = self.skills(client, scope).await?.warnings;
+        checks.extend(
+            skills.iter().map(|warning| check("skills", Level::Warning, warning.to_string())),
+        );
+        let servers =
+            self.mcp_servers(client, scope).await.map(|list| list.items).unwrap_or_default();
+        let faulty = servers.iter().filter(|server| server.problem.is_some());
+        checks.extend(faulty.map(|server| {
+            check("mcp", Level::Warning, format!("{} is {}", server.name, server.standing()))
+        }));
         checks.extend(self.check_sandbox(client, scope).await);
+        checks.extend(self.check_telemetry(client, scope).await);
         match endpoint {
             Some(Ok(Responder::Provider(endpoint))) => {
                 checks.extend(self.check_provider(&endpoint).await)

@@ -7,7 +7,10 @@ mod browsing;
 mod changes;
 mod commands;
 mod compare;
+mod context;
 mod doctor;
+mod drafts;
+mod expansion;
 mod export;
 mod files;
 mod follow;
@@ -17,6 +20,8 @@ mod goals;
 mod history;
 mod import;
 mod list_frames;
+mod mcp;
+mod memory;
 mod outlook;
 mod plans;
 mod player;
@@ -29,14 +34,17 @@ mod rewind;
 mod sandbox;
 mod session_ids;
 mod sessions;
+mod skills;
 mod subagents;
 mod tasks;
+mod telemetry;
 mod trajectory;
 mod trust;
 mod workspaces;
 mod worktrees;
 
 pub(crate) use asides::OpenAsides;
+pub(crate) use commands::Inventory;
 pub(crate) use files::FileListing;
 pub use follow::Follow;
 pub use trajectory::TrajectoryFilter;
@@ -64,6 +72,7 @@ use crate::client::Client;
 use crate::damage;
 use crate::folds;
 use crate::journal::Journal;
+use crate::memories::Memories;
 use crate::search::SearchIndex;
 use crate::services::{Services, blocking};
 use crate::session::{self, SessionActor};
@@ -101,8 +110,10 @@ impl Runtime {
         let store =
             store.map_err(|error| Refusal::new(ErrorCode::StoreFailed, error.to_string()))?;
         let stopping = CancellationToken::new();
+        let journal = Journal::new(store, stopping.clone());
         let services = Services {
-            journal: Journal::new(store, stopping.clone()),
+            memories: Memories::new(state_folder, journal.clone()),
+            journal,
             arbiter: Arbiter::current(),
             workspaces: Mutex::new(Children::new()),
             live: Default::default(),
@@ -117,6 +128,7 @@ impl Runtime {
             landmarks: Default::default(),
             state_folder: state_folder.to_owned(),
             task_outputs: Outputs::in_folder(state_folder),
+            telemetry: Default::default(),
             connector: Default::default(),
             reaper: Reaper::new(),
             activity: Activity::default(),
@@ -180,6 +192,7 @@ impl Runtime {
         self.services.stopping.cancel();
         _ = tokio::time::timeout(STOP_GRACE, self.services.runs.idle_for(Duration::ZERO)).await;
         self.services.stopped.cancel();
+        self.services.telemetry.flush().await;
     }
 
     /// Tidying makes the next start quick, at the price of a slower exit. Blocks.

@@ -17,6 +17,7 @@ use crate::responder::Responder;
 use crate::services::blocking;
 use crate::settings::{EFFORTS, Settings};
 use crate::tool_world::working_folder;
+use crate::world::shelves;
 
 impl Runtime {
     pub async fn outlook(
@@ -70,6 +71,8 @@ fn look(client: &Client, workspace: &Workspace, session: &Standing, agents: &Sou
     let window = endpoint.as_ref().and_then(|endpoint| known_window(endpoint, session));
     let compaction = &settings.config.compaction;
     let address = endpoint.as_ref().map(Responder::address);
+    let has_untrusted_prompts =
+        || shelves(client, agents, &settings.config).untrusted().next().is_some();
     Outlook {
         workspace: workspace.path.clone(),
         cwd: cwd.unwrap_or_else(|_| client.cwd.clone()),
@@ -86,7 +89,10 @@ fn look(client: &Client, workspace: &Workspace, session: &Standing, agents: &Sou
         presets: Preset::ALL.map(|preset| offer(client, preset)).into(),
         permissions: session.policy(&policy).restricted(&agent.definition.restriction),
         needs_trust: settings.untrusted.is_some()
-            || (agents.project == workspace.path && agents.needs_trust()),
+            || settings.untrusted_mcp.is_some()
+            || (agents.project == workspace.path
+                && (agents.needs_trust() || has_untrusted_prompts())),
+        memory: settings.config.builtin_plugins.memory.enabled,
         problem,
         terminal: settings.config.tui.into(),
     }

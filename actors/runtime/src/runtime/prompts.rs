@@ -182,6 +182,18 @@ impl Runtime {
         for hash in attachments.into_iter().take(MAX_ATTACHMENTS + 1) {
             images.push(self.put_image(client, self.blob(hash).await?).await?);
         }
+        let scope = match first.first() {
+            Some(Command::Create(_)) => Scope::Workspace(summary.workspace_id.as_str()),
+            _ => Scope::Session(summary.id.as_str()),
+        };
+        let expanded = match display.is_none() && goal.is_none() {
+            true => self.expand(client, scope, &text).await?,
+            false => None,
+        };
+        let (text, display) = match expanded {
+            Some(expanded) => (expanded, Some(text)),
+            None => (text, display),
+        };
         let mut input = InputQueued {
             request_id,
             delivery,

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use rutter_core::event::SessionCreated;
+use rutter_core::id::MemoryId;
 use rutter_core::id::SessionId;
 use rutter_core::permission::{Grant, Intent};
 use rutter_core::proof::Criterion;
 use rutter_core::protocol::{
     ContextUsage, CreateSession, Page, SavedGrant, SearchHit, SessionDetail, SessionPatch,
 };
+use rutter_core::refusal::ErrorCode;
 use rutter_core::refusal::Refusal;
 use rutter_core::session::{Command, ProofCommand, Session};
 use rutter_core::view::{Approval, SessionSummary, Status};
@@ -167,6 +169,15 @@ impl Runtime {
 
     async fn delete_one(&self, session: &SessionSummary) -> Result<SessionSummary, Refusal> {
         let session = self.execute(session, vec![Command::Delete]).await?;
+        match self
+            .services
+            .memories
+            .forget(MemoryId::of_summary(&session.overview.session.id), true)
+            .await
+        {
+            Err(refusal) if refusal.code != ErrorCode::NotFound => return Err(refusal),
+            _ => {}
+        }
         let (services, id) = (self.services.clone(), session.overview.session.id.clone());
         let tidy = blocking(move || {
             // Most sessions have none.

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use rutter_core::id::{Digest, WorkspaceId};
 use rutter_core::permission::{Intent, Policy, authorise};
-use rutter_core::protocol::{CatalogScope, WorkspaceInfo};
+use rutter_core::protocol::{ResourceScope, WorkspaceInfo};
 use rutter_core::refusal::Refusal;
 use rutter_core::tool::Effect;
 use rutter_core::workspace::{Workspace, WorkspaceCommand};
 use rutter_resources::config::Config;
+use rutter_resources::mcp::Transport;
 
 use super::Runtime;
 use super::workspaces::project_config;
 use crate::client::Client;
+use crate::servers::{Muster, Roster};
 use crate::services::blocking;
 use crate::settings::Settings;
 
@@ -26,27 +28,32 @@ impl Runtime {
     ) -> Result<WorkspaceInfo, Refusal> {
         client.authorise(Intent::Manage)?;
         let (client, workspace) = (client.clone(), self.opened(id).await?);
-        let (id, config) = (workspace.id.clone(), shown.clone());
-        blocking(move || check(&client, workspace, shown)).await??;
-        self.change_trust(&id, WorkspaceCommand::Trust { config }).await
+        let (id, config, owner) = (workspace.id.clone(), shown.clone(), client.clone());
+        blocking(move || check(&owner, workspace, shown)).await??;
+        self.change_trust(&client, &id, WorkspaceCommand::Trust { config }).await
     }
 
-    pub async fn revoke_trust(&self, client: &Client, id: &str) -> Result<WorkspaceInfo, Refusal> {
+    pub async fn revoke_trust(
+        &self,
+        client: &Arc<Client>,
+        id: &str,
+    ) -> Result<WorkspaceInfo, Refusal> {
         client.authorise(Intent::Manage)?;
-        self.change_trust(&self.opened(id).await?.id, WorkspaceCommand::RevokeTrust).await
+        self.change_trust(client, &self.opened(id).await?.id, WorkspaceCommand::RevokeTrust).await
     }
 
     async fn change_trust(
         &self,
+        client: &Arc<Client>,
         id: &WorkspaceId,
         command: WorkspaceCommand,
     ) -> Result<WorkspaceInfo, Refusal> {
         let workspace = self.change_workspace(id, command).await?;
-        self.journal().lists.outdate(&[
-            CatalogScope::Settings,
-            CatalogScope::Models,
-            CatalogScope::Agents,
-        ]);
+        if !workspace.trusted {
+            // A broken configuration is reported when it is next used.
+            _ = self.muster(client, workspace.workspace.clone(), Muster::Prune).await;
+        }
+        self.journal().lists.outdate_files();
         Ok(workspace)
     }
 }
@@ -65,6 +72,14 @@ fn check(client: &Client, workspace: Workspace, shown: Digest) -> Result<(), Ref
     let mut widened = after.policy(client, &trusting.path).unwrap_or_else(anywhere);
     // A command that fetches a key runs without anyone being asked.
     if key_commands(&after.config).any(|new| key_commands(&before.config).all(|old| old != new)) {
+        widened.allowed.insert(Effect::Process);
+    }
+    // So does a server, once there is consent.
+    let roster = Roster::read(client, &trusting, &after, Muster::Prune);
+    if roster.startable().any(|(server, launch)| {
+        server.scope == ResourceScope::Project
+            && matches!(launch.transport, Transport::Stdio { .. })
+    }) {
         widened.allowed.insert(Effect::Process);
     }
     let present = before.policy(client, &trusting.path).unwrap_or_else(|_| client.policy());

@@ -10,8 +10,9 @@ use rutter_core::protocol::{ProjectConfig, SetupResult, WorkspaceInfo, Workspace
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::workspace::{Workspace, WorkspaceCommand};
 use rutter_eventstore::{Error, Store};
-use rutter_resources::config::{self, ConfigFile};
-use rutter_resources::{agents, locations};
+use rutter_resources::config;
+use rutter_resources::project::ProjectFiles;
+use rutter_resources::{agents, library, locations};
 
 use super::Runtime;
 use crate::catalog::{self, SessionFilter};
@@ -171,11 +172,20 @@ pub(super) fn describe(store: &Store, workspace: Workspace) -> Result<WorkspaceI
 
 /// Blocks.
 pub(super) fn project_config(workspace: &Workspace) -> Option<ProjectConfig> {
-    let (path, agents) =
-        (locations::project_config(&workspace.path), agents::project_files(&workspace.path));
-    let file = ConfigFile::read(&path).ok()?;
-    let file = file.or((!agents.is_empty()).then_some(ConfigFile { path, text: String::new() }))?;
-    Some(ProjectConfig { hash: file.hash(), path: file.path, text: file.text, agents })
+    let files = ProjectFiles::read(&workspace.path).ok()?;
+    let (hash, mcp) = (files.hash(), files.mcp.ok().flatten().map(|file| file.text));
+    let agents = agents::project_files(&workspace.path);
+    let prompts: Vec<_> = library::project_files(&workspace.path).collect();
+    let has_others = !agents.is_empty() || !prompts.is_empty() || mcp.is_some();
+    let text = files.config.map(|file| file.text).or(has_others.then(String::new))?;
+    Some(ProjectConfig {
+        hash,
+        path: locations::project_config(&workspace.path),
+        text,
+        agents,
+        prompts,
+        mcp,
+    })
 }
 
 /// Whether the configuration was created. Neither file is ever written through a link.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rutter_core::event::FilesChanged;
 use rutter_core::id::{CallId, Digest, SessionId, WorkspaceId};
-use rutter_core::permission::Access;
+use rutter_core::permission::{Access, Remote};
 use rutter_core::proof::ScopeWatch;
 use rutter_core::session::{Command, ProofCommand};
 use rutter_core::tool::{Effect, FileVersion};
@@ -70,6 +70,12 @@ impl Reach {
     pub fn of(access: &Access) -> Option<Self> {
         match access.effect {
             Effect::Read | Effect::Internal => None,
+            // Unlike a page or a search, a server's tool may well change files.
+            Effect::External
+                if !matches!(access.remote, Some(Remote::Tool { is_mcp: true, .. })) =>
+            {
+                None
+            }
             Effect::Write if !access.writes.is_empty() => Some(Self::Files(access.writes.clone())),
             Effect::Write | Effect::Process | Effect::External => Some(Self::Anywhere),
         }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use crate::{Context, Progress};
 pub use cleaner::Cleaner;
-use kept::Kept;
+pub use kept::Kept;
 use live::Live;
 use terminal::Redraws;
 

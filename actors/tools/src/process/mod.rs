@@ -8,6 +8,7 @@ mod platform;
 pub mod program;
 mod reaper;
 mod running;
+pub mod service;
 pub mod shell;
 
 use std::path::PathBuf;

@@ -11,7 +11,7 @@ fn specs_are_small_sorted_and_pinned() {
     let specs = specs(Offer::All);
     assert!(specs.is_sorted_by_key(|spec| &spec.name));
     let size = serde_json::to_string(&specs).unwrap().len();
-    assert!(size < 12500, "{size}");
+    assert!(size < 14_000, "{size}");
 
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tools/specs.json");
     let current = serde_json::to_string_pretty(&specs).unwrap() + "\n";
@@ -35,7 +35,10 @@ fn schemas_use_only_what_every_provider_accepts() {
             scalar => assert!(["string", "integer", "boolean"].contains(&scalar)),
         }
     }
-    specs(Offer::All).iter().for_each(|spec| check(&spec.parameters));
+    specs(Offer::All)
+        .iter()
+        .chain(&rutter_tools::deferred_specs())
+        .for_each(|spec| check(&spec.parameters));
 }
 
 #[test]
@@ -44,11 +47,11 @@ fn offers_select_tools() {
         |offer| specs(offer).into_iter().map(|spec| spec.name).collect::<Vec<_>>().join(" ");
     assert_eq!(
         names(Offer::Few),
-        "edit_file exit_plan get_goal read_file search_text shell update_goal write_file"
+        "edit_file exit_plan get_goal read_file search_text shell skill_load skill_resource skill_search tool_search update_goal write_file"
     );
     assert_eq!(
         names(Offer::ReadOnly),
-        "ask_user_question bg_list bg_output bg_stop exit_plan get_goal git_diff git_status list_files read_file search_text send_message task task_status task_stop task_wait todo_write update_goal"
+        "ask_user_question bg_list bg_output bg_stop exit_plan get_goal git_diff git_status list_files memory_save memory_search read_file search_text send_message skill_load skill_resource skill_search task task_status task_stop task_wait todo_write tool_search update_goal"
     );
     assert_eq!(effect_of("todo_write"), Some(Effect::Internal));
     assert_eq!(effect_of("bash"), None);

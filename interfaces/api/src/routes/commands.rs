@@ -7,7 +7,7 @@ use rutter_runtime::Scope;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::query::InWorkspace;
+use super::query::{InWorkspace, Place};
 use crate::clients::Caller;
 use crate::error::ApiResult;
 use crate::json::Json;
@@ -31,11 +31,17 @@ pub async fn changelog(
     Ok(Json(host.runtime.changelog(query.version.trim())?))
 }
 
-/// Lists the commands that front-ends offer.
-#[utoipa::path(responses((status = 200, body = Page<CommandInfo>)))]
+/// Lists the commands that front-ends offer. An attached client also gets its templates, skills and
+/// servers' prompts and, if it is interactive, has the servers that it allows started.
+#[utoipa::path(params(Place), responses((status = 200, body = Page<CommandInfo>)))]
 #[get("/api/commands")]
-pub async fn list_commands(host: Data<Host>) -> ApiResult<Json<Page<CommandInfo>>> {
-    Ok(Json(host.runtime.commands().into()))
+pub async fn list_commands(
+    host: Data<Host>,
+    caller: Option<Caller>,
+    place: Query<Place>,
+) -> ApiResult<Json<Page<CommandInfo>>> {
+    let Some(caller) = caller else { return Ok(Json(host.runtime.commands().into())) };
+    Ok(Json(host.runtime.commands_for(&caller, place.scope()).await?.into()))
 }
 
 /// Runs a command that needs no session.

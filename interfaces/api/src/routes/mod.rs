@@ -11,6 +11,8 @@ mod gc;
 mod goals;
 mod history;
 mod host;
+mod mcp;
+mod memory;
 mod plans;
 mod player;
 mod prompts;
@@ -20,12 +22,14 @@ mod query;
 mod replay;
 mod sessions;
 mod settings;
+mod skills;
 mod subagents;
 mod tasks;
 mod workspaces;
 
 use actix_web::web::{self, JsonConfig, PathConfig, QueryConfig, ServiceConfig};
 use rutter_core::event::Event;
+use rutter_core::memory::MemoryEvent;
 use rutter_core::protocol::{ErrorBody, MAX_JSON_BYTES};
 use rutter_core::refusal::ErrorCode;
 use rutter_core::workspace::WorkspaceEvent;
@@ -41,7 +45,7 @@ macro_rules! routes {
         #[openapi(
             info(title = "Rutter host API", description = "Served on the host's private Unix socket."),
             paths($($module::$handler),*),
-            components(schemas(Event, WorkspaceEvent, ErrorBody)),
+            components(schemas(Event, WorkspaceEvent, MemoryEvent, ErrorBody)),
         )]
         struct Document;
 
@@ -76,6 +80,7 @@ routes![
     sessions::update_session,
     sessions::delete_session,
     sessions::context,
+    sessions::context_report,
     sessions::list_grants,
     sessions::revoke_grant,
     prompts::prompt,
@@ -107,6 +112,28 @@ routes![
     agents::get_agent,
     agents::update_agent,
     agents::delete_agent,
+    skills::list_skills,
+    skills::validate_skills,
+    skills::draft_skill,
+    skills::save_skill,
+    skills::draft_workspace_skill,
+    skills::save_workspace_skill,
+    skills::switch_skill,
+    mcp::list_servers,
+    mcp::check_servers,
+    mcp::give_consent,
+    mcp::withdraw_consent,
+    mcp::add_server,
+    mcp::change_server,
+    mcp::remove_server,
+    mcp::login,
+    mcp::logout,
+    memory::list_memories,
+    memory::save_memory,
+    memory::get_memory,
+    memory::pin_memory,
+    memory::forget_memory,
+    memory::session_memory,
     goals::get_goal,
     goals::set_goal,
     goals::edit_goal,

@@ -16,6 +16,16 @@ pub struct InWorkspace {
     workspace: Option<String>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct Place {
+    /// The id of a workspace, in place of the client's folder.
+    workspace: Option<String>,
+    /// A session, whose workspace and model then apply.
+    session: Option<String>,
+}
+
 #[derive(Clone, Copy, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Archived {
@@ -27,6 +37,17 @@ pub enum Archived {
 impl InWorkspace {
     pub fn scope(&self) -> Scope<'_> {
         scope(self.workspace.as_deref())
+    }
+}
+
+impl Place {
+    pub fn scope(&self) -> Scope<'_> {
+        self.session.as_deref().map_or(scope(self.workspace.as_deref()), Scope::Session)
+    }
+
+    /// For a body that may name a workspace too.
+    pub fn scope_or<'a>(&'a self, workspace: Option<&'a str>) -> Scope<'a> {
+        workspace.map_or(self.scope(), Scope::Workspace)
     }
 }
 

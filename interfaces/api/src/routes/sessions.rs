@@ -3,7 +3,7 @@
 use actix_web::web::{Data, Path, Query};
 use actix_web::{HttpResponse, delete, get, patch, post};
 use rutter_core::protocol::{
-    ContextUsage, CreateSession, Page, SavedGrant, SessionDetail, SessionPatch,
+    ContextReport, ContextUsage, CreateSession, Page, SavedGrant, SessionDetail, SessionPatch,
 };
 use rutter_core::view::SessionSummary;
 use rutter_runtime::SessionFilter;
@@ -117,4 +117,15 @@ pub async fn revoke_grant(
 ) -> ApiResult<Json<Page<SavedGrant>>> {
     let (session, grant) = path.into_inner();
     Ok(Json(host.runtime.revoke_grant(&caller, &session, grant).await?.into()))
+}
+
+/// Each segment of the context, and why it is there.
+#[utoipa::path(responses((status = 200, body = ContextReport)), security(("client" = [])))]
+#[get("/api/sessions/{sid}/context/report")]
+pub async fn context_report(
+    host: Data<Host>,
+    caller: Caller,
+    sid: Path<String>,
+) -> ApiResult<Json<ContextReport>> {
+    Ok(Json(host.runtime.context_report(&caller, &sid).await?))
 }

@@ -2,11 +2,13 @@
 
 mod archive;
 mod demo;
+mod extensions;
 mod proof;
 mod replay;
 
 pub use archive::{ExportArgs, ImportArgs};
 pub use demo::DemoArgs;
+pub use extensions::{AddMcpArgs, McpCommand, McpScope, SkillsCommand};
 pub use proof::ProofArgs;
 pub use replay::{DiffArgs, ForkArgs, GcArgs, ReplayArgs, RewindArgs};
 
@@ -47,6 +49,8 @@ pub enum Command {
     Watch(WatchArgs),
     /// Work in a browser. The permission flags are the most that it can allow without asking
     Serve(ServeArgs),
+    /// Work in an editor, which starts this and speaks the Agent Client Protocol to it
+    Acp,
     /// List and manage sessions
     Sessions {
         #[command(subcommand)]
@@ -56,6 +60,16 @@ pub enum Command {
     Agents {
         #[command(subcommand)]
         command: Option<AgentsCommand>,
+    },
+    /// List and check skills
+    Skills {
+        #[command(subcommand)]
+        command: Option<SkillsCommand>,
+    },
+    /// Add, list and check MCP servers
+    Mcp {
+        #[command(subcommand)]
+        command: Option<McpCommand>,
     },
     /// Step through a session or an export, or show what the model was sent
     Replay(ReplayArgs),
@@ -75,7 +89,7 @@ pub enum Command {
     Demo(DemoArgs),
     /// List the provider's models
     Models,
-    /// Let a project's .rutter/config.json and agents take effect, until that file changes
+    /// Let a project's configuration, agents, skills and servers take effect
     Trust(TrustArgs),
     /// Write an example configuration for this project
     Setup {

@@ -78,8 +78,7 @@ pub async fn converse(
             if let Some(id) = conversation.session.as_ref().filter(|_| conversation.is_following) {
                 _ = host.cancel(id, &Cancel::default()).await;
             }
-            // Returning would wait for the thread that is reading a line.
-            std::process::exit(Exit::Cancelled as i32);
+            return Ok(Exit::Cancelled);
         }
     }
     if let Some(id) = conversation.session.as_ref().filter(|_| !conversation.tasks.is_empty()) {
@@ -239,7 +238,7 @@ impl Conversation<'_> {
     }
 
     async fn help(&self) -> anyhow::Result<()> {
-        let mut commands = self.host.commands().await?.items;
+        let mut commands = self.host.commands(self.session.as_deref()).await?.items;
         commands.retain(|command| {
             command.runs_in == RunsIn::Host || OWN_COMMANDS.contains(&command.name.as_str())
         });

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod acp;
 mod agents;
 mod archive;
 mod branch;
@@ -12,6 +13,7 @@ mod gc;
 mod host;
 mod interactive;
 mod line_mode;
+mod mcp;
 mod moment;
 mod project;
 mod proof;
@@ -20,6 +22,7 @@ mod rerun;
 mod run;
 mod serve;
 mod sessions;
+mod skills;
 mod source;
 mod tasks;
 mod watch;
@@ -46,11 +49,18 @@ pub async fn dispatch(
         Command::Resume(args) => run::resume(args, flags).await,
         Command::Watch(args) => watch::watch(args, flags).await,
         Command::Serve(args) => serve::dispatch(args, flags).await,
+        Command::Acp => acp::serve(flags).await,
         Command::Sessions { command } => {
             attached(flags, async |host| sessions::dispatch(host, command, flags).await).await
         }
         Command::Agents { .. } => {
             attached(flags, async |host| agents::list(host, flags).await).await
+        }
+        Command::Skills { command } => {
+            attached(flags, async |host| skills::dispatch(host, command, flags).await).await
+        }
+        Command::Mcp { command } => {
+            attached(flags, async |host| mcp::dispatch(host, command, flags).await).await
         }
         Command::Replay(args) => replay::replay(&args, flags).await,
         Command::Rewind(args) => {

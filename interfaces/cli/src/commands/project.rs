@@ -88,31 +88,22 @@ async fn grant_trust(
 ) -> anyhow::Result<Exit> {
     let Some(config) = project.config else {
         bail!(
-            "{} has no .rutter/config.json to trust, and no agents; `rutter setup` writes one",
+            "{} has no .rutter/config.json to trust, and no agents, skills or servers; `rutter setup` writes one",
             project.workspace.path.display()
         );
     };
     if !is_confirmed && !project.trusted && io::stdin().is_terminal() {
-        if !config.text.is_empty() {
-            output::note(&format!("{}\n\n{}\n", config.path.display(), config.text.trim_end()));
-            output::note(
-                "It can choose where your code and keys are sent, and which commands run unasked.",
-            );
-        }
-        if !config.agents.is_empty() {
-            config.agents.iter().for_each(|path| output::note(&path.display().to_string()));
-            output::note(
-                "These agents, and any added later, can instruct the model and choose it.",
-            );
+        for (warning, text) in config.sections(&project.workspace.path) {
+            output::note(&format!("{warning}\n\n{text}\n"));
         }
         if !input::confirm("Trust it?")? {
             return Ok(Exit::Cancelled);
         }
     }
-    let trusted = host.trust(&project.workspace.id, config.hash).await?;
-    let message = match config.text.is_empty() && !config.agents.is_empty() {
-        true => format!("trusting the agents of {}", project.workspace.path.display()),
-        false => format!("trusting {} until it changes", config.path.display()),
+    let trusted = host.trust(&project.workspace.id, config.hash.clone()).await?;
+    let message = match config.parts_without_file() {
+        Some(parts) => format!("trusting the {parts} of {}", project.workspace.path.display()),
+        None => format!("trusting {} until it changes", config.path.display()),
     };
     flags.report(&trusted, &message).map(|()| Exit::Done)
 }

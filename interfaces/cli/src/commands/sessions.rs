@@ -141,5 +141,5 @@ fn status(session: &SessionSummary) -> String {
 
 fn local_time(moment: Timestamp) -> String {
     let moment = jiff::Timestamp::from_millisecond(moment.millis()).unwrap_or_default();
-    moment.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    jiff::tz::TimeZone::system().to_datetime(moment).strftime("%Y-%m-%d %H:%M").to_string()
 }

@@ -160,14 +160,16 @@ fn approval_picker(request: ApprovalRequested, asker: Option<String>) -> Picker 
         Effect::Process => "Run this command?".to_owned(),
         Effect::Write => "Make this change?".to_owned(),
         Effect::Read => "Read this?".to_owned(),
+        Effect::External if request.name == "webfetch" => "Fetch this page?".to_owned(),
+        Effect::External if request.name == "websearch" => "Search the web for this?".to_owned(),
         Effect::External | Effect::Internal => format!("Allow {}?", tool_title(&request.name)),
     };
     Picker::menu(asked_by(asker.as_deref(), &title), rows)
         .on_escape("deny", deciding(Decision::Deny))
         .with_body(move |width, theme| {
             let mut lines = match &request.preview {
-                // It shows the command, which is the label.
-                Some(UiBlock::Terminal { .. }) => Vec::new(),
+                // It shows the command or the arguments, which are the label.
+                Some(UiBlock::Terminal { .. } | UiBlock::Json { .. }) => Vec::new(),
                 _ => wrap(Line::styled(clean(&request.label), theme.strong), width),
             };
             lines.extend(request.preview.iter().flat_map(|block| ui_block(block, width, theme)));
@@ -184,6 +186,8 @@ fn describe_grant(grant: &Grant) -> String {
         Grant::Effect { effect: Effect::Process } => "all commands".to_owned(),
         Grant::Directory { path } => format!("all of {}", path.display()),
         Grant::SecretFile { .. } => "this file".to_owned(),
+        Grant::Tool { .. } => "this tool".to_owned(),
+        Grant::Site { host } | Grant::PrivateSite { host } => format!("all of {host}"),
         Grant::Effect { .. } | Grant::Unknown => "calls like it".to_owned(),
     }
 }

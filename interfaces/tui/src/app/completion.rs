@@ -49,6 +49,9 @@ impl App {
         if typed == self.completion.typed {
             return;
         }
+        if typed.starts_with('/') && !self.completion.typed.starts_with('/') {
+            self.refresh_commands();
+        }
         match wanted {
             Some(Trigger::Path(query)) => self.suggest_paths(query, typed),
             _ if typed.starts_with("/agent:") => self.suggest_agents(typed),
@@ -60,6 +63,31 @@ impl App {
                 }
             }
         }
+    }
+
+    /// Files and servers bring commands of their own at any time.
+    pub fn refresh_commands(&mut self) {
+        let session = self.session_id();
+        self.try_call(
+            async move |host| host.commands(session.as_deref()).await,
+            |app, commands| {
+                let Some(commands) =
+                    commands.ok().filter(|commands| commands.items != app.commands)
+                else {
+                    return;
+                };
+                app.commands = commands.items;
+                if let Some(query) = app
+                    .completion
+                    .typed
+                    .strip_prefix('/')
+                    .filter(|query| !query.starts_with("agent:"))
+                {
+                    (app.completion.suggestions, app.completion.selected) =
+                        (app.suggest_commands(query), 0);
+                }
+            },
+        );
     }
 
     pub(super) fn accept_completion(&mut self) -> Accepted {
@@ -80,9 +108,14 @@ impl App {
             label: format!("/{}", command.name),
             accepted: match &command.usage {
                 Some(usage) if usage.starts_with('<') => Accepted::PartOfAPrompt,
+                // A stray Enter must not send a prompt that was only near what was typed.
+                _ if command.source.is_some() && command.name != query => Accepted::PartOfAPrompt,
                 _ => Accepted::WholeCommand,
             },
-            detail: command.description.clone(),
+            detail: match command.usage.as_ref().filter(|_| command.source.is_some()) {
+                Some(usage) => format!("{usage}  {}", command.description),
+                None => command.description.clone(),
+            },
             insert: format!("/{} ", command.name),
         });
         suggestions.collect()

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
+use futures_util::future::{AbortHandle, Abortable};
 use rutter_client::{Connection, Error, Host};
 use rutter_core::protocol::{CommandInfo, Outlook, Sharing};
-use rutter_core::refusal::ErrorCode;
+use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::view::Level;
 use rutter_tui_input::{History, Keymap};
 use rutter_tui_view::{clean, plain};
@@ -48,7 +49,7 @@ impl App {
             let connection = target.connect(identity).await?;
             let (outlook, commands, status) = tokio::try_join!(
                 connection.outlook(None),
-                connection.commands(),
+                connection.commands(None),
                 connection.status()
             )?;
             let history = History::open(Some(status.state_folder.join("history.jsonl")));
@@ -111,6 +112,45 @@ impl App {
                 apply(app, result);
             }
         });
+    }
+
+    /// Calls the host while the panel that is shown stays. `apply` also gets the panel's selected row.
+    pub fn behind_panel<T: 'static>(
+        &mut self,
+        work: impl AsyncFnOnce(Host) -> Result<T, Error> + 'static,
+        apply: impl FnOnce(&mut Self, T, usize) + 'static,
+    ) {
+        let shown = self.panels_shown;
+        self.try_call(work, move |app, result| {
+            let selected = app
+                .panel
+                .as_ref()
+                .filter(|_| app.panels_shown == shown)
+                .map(|shown| shown.panel.selected());
+            if let Some((value, selected)) = result.ok().zip(selected) {
+                apply(app, value, selected);
+            }
+        });
+    }
+
+    /// The same as [`Self::wait_for`], for work that hanging up stops.
+    pub fn draft<T: 'static>(
+        &mut self,
+        give_up: impl FnOnce(&mut Self) + 'static,
+        work: impl AsyncFnOnce(Host) -> Result<T, Error> + 'static,
+        apply: impl FnOnce(&mut Self, Result<T, Error>) + 'static,
+    ) {
+        let (abort, registration) = AbortHandle::new_pair();
+        let waiting = Waiting::new("Building with Rutter").on_escape(move |app| {
+            abort.abort();
+            give_up(app);
+        });
+        let cancelled = |_| Refusal::new(ErrorCode::Cancelled, "cancelled");
+        self.wait_for(
+            waiting,
+            async move |host| Abortable::new(work(host), registration).await.map_err(cancelled)?,
+            apply,
+        );
     }
 
     pub fn apply_or_report<T>(

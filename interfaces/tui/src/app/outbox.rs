@@ -28,7 +28,7 @@ pub enum Outgoing {
 type Sent = (Option<String>, Result<Option<String>, Error>);
 
 /// Commands that are no reason to make a session.
-const SESSIONLESS: [&str; 3] = ["agents", "reload", "tools"];
+const SESSIONLESS: [&str; 6] = ["agents", "mcps", "memory", "reload", "skills", "tools"];
 
 impl Outgoing {
     pub fn prompt(text: String, images: Vec<Image>, delivery: Delivery) -> Self {

@@ -44,6 +44,14 @@ impl App {
             ("subagents", args) if args.split_whitespace().next() == Some("open") => {
                 self.agents_command(args)
             }
+            ("skills", "") => self.show_skills(0),
+            ("skills", "new") => self.describe_skill(),
+            ("mcps", "") => self.show_servers(0),
+            ("memory", "") => self.show_memories(String::new(), 0),
+            ("context", _) if self.session.is_none() => {
+                self.flash("The context is empty until the first prompt.")
+            }
+            ("context", _) => self.view_command("Context", "context", ""),
             ("tree", _) => self.show_family(),
             ("compare", "") => self.pick_comparison(),
             ("compare", id) => self.compare_with(id.to_owned()),
@@ -78,10 +86,29 @@ impl App {
             ("effort", "") => self.pick_effort(),
             ("permission", "") => self.pick_mode(),
             ("permission", "full") => self.confirm_full_access(),
-            ("changelog", version) => self.show_changelog(version),
+            ("changelog", version) => self.view_command("Changelog", "changelog", version),
             _ if runs_in == Some(RunsIn::Host) => self.send(Outgoing::command(&name, args)),
             _ => self.refuse_command(&typed, args),
         }
+    }
+
+    /// A template, a skill or a server's prompt. The host turns it into its text.
+    pub(super) fn stands_for_prompt(&self, typed: &str) -> bool {
+        let typed = typed.to_lowercase();
+        let known = self
+            .commands
+            .iter()
+            .find(|command| command.name == typed || command.aliases.contains(&typed));
+        known.map_or_else(
+            || {
+                ["skill:", "mcp:", "mcp__"].iter().any(|start| typed.starts_with(start))
+                    || self
+                        .commands
+                        .iter()
+                        .any(|command| command.name.strip_prefix("skill:") == Some(&typed))
+            },
+            |command| command.source.is_some(),
+        )
     }
 
     /// For a command that may be given the number of an event.
@@ -93,17 +120,17 @@ impl App {
         }
     }
 
-    fn show_changelog(&mut self, version: &str) {
+    /// For an answer that is too long for the conversation.
+    fn view_command(&mut self, title: &'static str, name: &str, args: &str) {
         let command = RunCommand {
             request_id: new_request_id(),
-            name: "changelog".to_owned(),
-            args: version.to_owned(),
+            name: name.to_owned(),
+            args: args.to_owned(),
         };
+        let session = self.session_id();
         self.call(
-            async move |host| host.run_command(None, &command).await,
-            |app, result| {
-                app.show(Viewer::single("Changelog", result.text.unwrap_or_default()));
-            },
+            async move |host| host.run_command(session.as_deref(), &command).await,
+            move |app, result| app.show(Viewer::single(title, result.text.unwrap_or_default())),
         );
     }
 

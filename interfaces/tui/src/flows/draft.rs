@@ -29,7 +29,9 @@ impl App {
         let first_word = text.split_whitespace().next().unwrap_or_default();
         match (first_word.strip_prefix('/'), text.strip_prefix('!')) {
             // A path, such as /etc/hosts, starts a prompt rather than a command.
-            (Some(name), _) if !name.is_empty() && !name.contains('/') => {
+            (Some(name), _)
+                if !name.is_empty() && !name.contains('/') && !self.stands_for_prompt(name) =>
+            {
                 self.run_command(name, text[first_word.len()..].trim())
             }
             (_, Some(command)) if !command.trim().is_empty() => {

@@ -12,7 +12,7 @@ impl App {
         let mut text = "Type to steer a run while it works. `@` completes a path, and `!` runs a command yourself.\n\n\
             | Command | Does |\n|---|---|\n"
             .to_owned();
-        for command in &self.commands {
+        for command in self.commands.iter().filter(|command| command.source.is_none()) {
             let usage = command
                 .usage
                 .as_ref()
@@ -22,6 +22,7 @@ impl App {
                 command.aliases.iter().map(|alias| format!(" (or /{alias})")).collect();
             _ = writeln!(text, "| `/{}` | {}{aliases}{usage} |", command.name, command.description);
         }
+        text.push_str("\nTyping `/` also offers your prompt templates, your skills and your servers' prompts.\n");
         text.push_str("\n| Key | Does |\n|---|---|\n");
         for action in Action::ALL {
             _ = writeln!(

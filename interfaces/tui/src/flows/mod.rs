@@ -9,6 +9,8 @@ mod draft;
 mod fork;
 mod goal;
 mod help;
+mod mcp;
+mod memory;
 mod model;
 mod permissions;
 mod plan;
@@ -17,6 +19,8 @@ mod replay;
 mod rewind;
 mod sessions;
 mod settings;
+mod skill_builder;
+mod skills;
 mod tasks;
 mod trust;
 

@@ -5,9 +5,12 @@ use rutter_core::protocol::{ChangeSetting, Setting, SettingChoice};
 use crate::app::App;
 use crate::panels::{Picker, Row};
 
-const SHORTCUTS: [(&str, &str); 4] = [
+const SHORTCUTS: [(&str, &str); 7] = [
     ("Model", "model"),
     ("Connect a provider", "connect"),
+    ("Skills", "skills"),
+    ("MCP servers", "mcps"),
+    ("Memories", "memory"),
     ("Compact the context now", "compact"),
     ("Session statistics", "stats"),
 ];

@@ -9,12 +9,6 @@ use rutter_tui_view::{clean, wrap};
 use crate::app::App;
 use crate::panels::{Picker, Row};
 
-const WARNING: &str = "This project has its own configuration. It can choose where your code and keys are sent, \
-    and which commands run unasked.";
-
-const AGENTS_WARNING: &str = "This project has its own agents. They, and any added later, can instruct the \
-    model and choose it, but never allow more than you do.";
-
 impl App {
     pub fn get_ready(&mut self) {
         let can_trust = !self.options.identity.flags.read_only;
@@ -32,25 +26,24 @@ impl App {
 
     fn ask_for_trust(&mut self, project: WorkspaceInfo) {
         let Some(config) = project.config else { return self.check_provider() };
-        let (id, hash) = (project.workspace.id, config.hash);
-        let (title, consent) = match config.text.is_empty() && !config.agents.is_empty() {
-            true => ("Trust this project's agents?", "Trust it"),
-            false => ("Trust .rutter/config.json?", "Trust it, until it changes"),
+        let (title, consent) = match config.parts_without_file() {
+            Some(parts) => (format!("Trust this project's {parts}?"), "Trust it"),
+            None => ("Trust .rutter/config.json?".to_owned(), "Trust it, until it changes"),
         };
-        let root = project.workspace.path;
-        let names = config
-            .agents
-            .iter()
-            .map(|path| path.strip_prefix(&root).unwrap_or(path).display().to_string());
-        let sections = [
-            (WARNING, clean(config.text.trim_end())),
-            (AGENTS_WARNING, clean(&names.collect::<Vec<_>>().join("\n"))),
-        ];
+        let sections: Vec<_> = config
+            .sections(&project.workspace.path)
+            .into_iter()
+            .map(|(warning, text)| (warning, clean(&text)))
+            .collect();
+        let (id, hash) = (project.workspace.id, config.hash);
         let trust = Row::new(consent, move |app| {
             let (id, hash) = (id.clone(), hash.clone());
             app.call(
                 async move |host| host.trust(&id, hash).await,
-                |app, _| app.refresh_outlook_then(Self::check_provider),
+                |app, _| {
+                    app.refresh_commands();
+                    app.refresh_outlook_then(Self::check_provider)
+                },
             );
         });
         // Declining comes first, so that an Enter typed ahead trusts nothing.
@@ -59,7 +52,7 @@ impl App {
         self.show(picker.on_escape("go on without it", Self::check_provider).with_body(
             move |width, theme| {
                 let mut lines = Vec::new();
-                for (warning, text) in sections.iter().filter(|(_, text)| !text.is_empty()) {
+                for (warning, text) in &sections {
                     lines.extend((!lines.is_empty()).then(Line::default));
                     lines.extend(wrap(Line::styled(*warning, theme.warning), width));
                     lines.push(Line::default());

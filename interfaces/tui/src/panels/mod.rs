@@ -49,6 +49,11 @@ pub trait Panel {
         None
     }
 
+    /// The row of a list, for one that replaces it.
+    fn selected(&self) -> usize {
+        0
+    }
+
     fn fills_screen(&self) -> bool {
         false
     }

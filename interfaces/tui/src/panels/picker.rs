@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::text::{Line, Span};
 use rutter_tui_input::{Editor, fuzzy};
-use rutter_tui_view::{Theme, Transcript, clean, clip};
+use rutter_tui_view::{Theme, Transcript, clean, clip, wrap};
 
 use super::{Outcome, Panel, Sheet, window};
 use crate::app::App;
@@ -102,6 +102,14 @@ impl Picker {
 
     pub fn with_body(self, body: impl Fn(u16, &Theme) -> Vec<Line<'static>> + 'static) -> Self {
         Self { body: Some(Box::new(body)), ..self }
+    }
+
+    /// A body of plain text.
+    pub fn explained(self, text: &str) -> Self {
+        let text = clean(text.trim_end());
+        self.with_body(move |width, theme| {
+            text.lines().flat_map(|line| wrap(Line::styled(line, theme.dim), width)).collect()
+        })
     }
 
     pub fn with_free_text(self, row: impl Fn(&str) -> Row + 'static) -> Self {
@@ -277,6 +285,10 @@ impl Panel for Picker {
         );
         hints.extend(self.filter.as_ref().map(|_| "type to filter".to_owned()));
         Sheet { title: self.title.clone(), lines, field_row, hints }
+    }
+
+    fn selected(&self) -> usize {
+        self.selected
     }
 
     fn field(&mut self) -> Option<&mut Editor> {

@@ -120,7 +120,7 @@ impl Panel for Questions {
         let (rows, has_text) =
             (step.ticked.len() + 1, step.is_writing() && !step.own_words.is_empty());
         match key.code {
-            KeyCode::Enter if step.chosen().is_empty() => {}
+            KeyCode::Enter if step.chosen().is_empty() && !step.ticked.is_empty() => {}
             KeyCode::Enter => {
                 let chosen = step.chosen();
                 return self.advance(chosen);
@@ -145,10 +145,10 @@ impl Panel for Questions {
 
     fn sheet(&mut self, width: u16, rows: usize, theme: &Theme) -> Sheet {
         let Some(step) = self.steps.get(self.index) else { return Sheet::default() };
-        let mut lines = wrap(
-            Line::styled(clean(&step.question.question).replace('\n', " "), theme.strong),
-            width,
-        );
+        let question = clean(&step.question.question);
+        let paragraphs = question.lines().filter(|line| !line.trim().is_empty());
+        let mut lines: Vec<_> =
+            paragraphs.flat_map(|line| wrap(Line::styled(line, theme.strong), width)).collect();
         let options: Vec<_> =
             (0..step.ticked.len()).map(|index| step.option_lines(index, width, theme)).collect();
         // On a short screen, descriptions give way first and then the end of the question.

@@ -1,29 +1,19 @@
 //! Has the model write or revise an agent's instructions.
-//!
-//! It is a side call of the session that asks, or else of the workspace.
 
 use std::sync::Arc;
 
-use rutter_core::event::{Event, Purpose};
+use rutter_core::event::Purpose;
 use rutter_core::message::answer_in;
 use rutter_core::model::Finish;
-use rutter_core::permission::Intent;
 use rutter_core::protocol::{AgentValues, DraftAgent};
 use rutter_core::refusal::{ErrorCode, Refusal};
-use rutter_core::session::{Command, Session};
 use rutter_core::text::one_line;
-use rutter_core::workspace::{Workspace, WorkspaceCommand};
 use rutter_resources::agents::read_draft;
 
-use crate::children::stopped;
 use crate::client::Client;
-use crate::run::LoneCall;
+use crate::runtime::drafts::check_request;
 use crate::runtime::{Runtime, Scope};
-use crate::services::blocking;
-use crate::world::{World, not_configured};
 
-const MAX_REQUEST_CHARS: usize = 20_000;
-const MAX_OUTPUT_TOKENS: u64 = 8_192;
 const FALLBACK_NAME_CHARS: usize = 30;
 
 const GUIDANCE: &str = "You write the definition of an agent that works in a user's project, with tools \
@@ -43,42 +33,10 @@ impl Runtime {
         scope: Scope<'_>,
         DraftAgent { request, current }: DraftAgent,
     ) -> Result<AgentValues, Refusal> {
-        client.authorise(Intent::Start)?;
-        let (request, current) = (request.trim(), current.unwrap_or_default());
-        if !(1..=MAX_REQUEST_CHARS).contains(&request.chars().count()) {
-            let message =
-                format!("say what you want of the agent, in 1 to {MAX_REQUEST_CHARS} characters");
-            return Err(Refusal::invalid(message).about("request"));
-        }
-        let (workspace, _) = self.situation(client, scope).await?;
-        let session = match scope {
-            Scope::Session(id) => self.state(&self.find(id).await?).await?,
-            Scope::Client | Scope::Workspace(_) => Arc::default(),
-        };
-        let (owner, place, asker) = (client.clone(), workspace.clone(), session.clone());
-        let world = Arc::new(blocking(move || World::resolve(owner, &place, &asker)).await??);
-        if world.endpoint.provider().is_none() {
-            return Err(not_configured("a recording cannot write an agent; choose a model"));
-        }
-        let call = LoneCall {
-            purpose: Purpose::AgentDraft,
-            system: GUIDANCE,
-            text: describe_task(request, &current),
-            max_output_tokens: MAX_OUTPUT_TOKENS,
-        };
-        let give_up = self.stopping().child_token();
-        let _give_up_when_dropped = give_up.clone().drop_guard();
-        let held = (self.services.runs.begin(), self.services.activity.begin());
-
-        // A task of its own records the outcome even when this request is dropped.
-        let runtime = self.clone();
-        let reply = tokio::spawn(async move {
-            let _held = held;
-            let record = |event| runtime.record_draft(&workspace, &session, event);
-            call.make(runtime.services.clone(), world, &give_up, record).await
-        });
-        let reply = reply.await.map_err(|_| stopped())??;
-
+        let (request, current) = (check_request(&request, "request")?, current.unwrap_or_default());
+        let reply = self
+            .draft(client, scope, Purpose::AgentDraft, GUIDANCE, describe_task(request, &current))
+            .await?;
         let mut draft = read_draft(&answer_in(&reply.blocks), current);
         if draft.instructions.is_empty() || reply.finish == Finish::Length {
             let message = "the model did not finish the instructions; try again";
@@ -88,25 +46,6 @@ impl Runtime {
             draft.name = one_line(request, FALLBACK_NAME_CHARS);
         }
         Ok(draft)
-    }
-
-    async fn record_draft(
-        &self,
-        workspace: &Workspace,
-        session: &Session,
-        event: Event,
-    ) -> Result<(), Refusal> {
-        let summary = &session.overview.session;
-        // A subagent's spend would count against the run that it works for.
-        if session.overview.seq > 0 && summary.parent.is_none() {
-            return self.execute(summary, vec![Command::Aside(event)]).await.map(drop);
-        }
-        if !self.ask_workspace(&workspace.id, None).await?.exists() {
-            let open = WorkspaceCommand::Use { path: workspace.path.clone() };
-            self.ask_workspace(&workspace.id, Some(open)).await?;
-        }
-        let record = WorkspaceCommand::SideCall(Box::new(event));
-        self.ask_workspace(&workspace.id, Some(record)).await.map(drop)
     }
 }
 

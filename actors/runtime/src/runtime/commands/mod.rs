@@ -3,10 +3,13 @@
 mod agents;
 mod changelog;
 mod choices;
+mod context;
 mod diff;
 mod gc;
 mod goal;
 mod markdown;
+mod mcps;
+mod memory;
 mod permissions;
 mod plan;
 mod proof;
@@ -14,6 +17,7 @@ mod registry;
 mod reload;
 mod request;
 mod sandbox;
+mod skills;
 mod stats;
 mod subagents;
 
@@ -21,12 +25,17 @@ use std::sync::Arc;
 
 use rutter_core::id::RequestId;
 use rutter_core::protocol::{Changelog, CommandInfo, CommandResult, Compact, Prompt, RunCommand};
-use rutter_core::refusal::Refusal;
+use rutter_core::refusal::{ErrorCode, Refusal};
 
+use super::expansion::commands_of;
 use super::{Runtime, Scope};
 use crate::VERSION;
 use crate::client::Client;
+use crate::servers::Muster;
+use crate::services::blocking;
 use registry::Action;
+pub(super) use registry::is_built_in;
+pub(crate) use reload::Inventory;
 
 /// It spells out the arguments, since a small model is not offered the tool's schema.
 const ASK: &str = "Call ask_user_question now, before any other tool or text, to put my question below \
@@ -37,6 +46,38 @@ const ASK: &str = "Call ask_user_question now, before any other tool or text, to
 impl Runtime {
     pub fn commands(&self) -> Vec<CommandInfo> {
         registry::list()
+    }
+
+    /// With its templates, skills and servers' prompts. For a person, this starts the servers.
+    pub async fn commands_for(
+        &self,
+        client: &Arc<Client>,
+        scope: Scope<'_>,
+    ) -> Result<Vec<CommandInfo>, Refusal> {
+        let (client, (workspace, _)) = (client.clone(), self.situation(client, scope).await?);
+        // A broken configuration is reported when it is next used.
+        let (roster, servers) =
+            self.muster(&client, workspace.clone(), Muster::for_client(&client)).await.ok().unzip();
+        let (shelves, settings) = self.skill_shelves(&client, scope).await?;
+        blocking(move || {
+            let library = shelves.load();
+            if let Some(roster) = roster {
+                client
+                    .inventories()
+                    .entry(workspace.id)
+                    .or_insert_with(|| Inventory::of(&library, roster));
+            }
+            [
+                registry::list(),
+                commands_of(
+                    &library,
+                    settings.config.tui.skill_slash_commands,
+                    &servers.unwrap_or_default(),
+                ),
+            ]
+            .concat()
+        })
+        .await
     }
 
     /// One version's entry or, with no version, all of them.
@@ -56,16 +97,36 @@ impl Runtime {
             Some(id) => ("agents".to_owned(), format!("use {id}")),
             None => (name, args),
         };
-        let (action, args) = (registry::find(&name)?, args.trim());
+        let args = args.trim();
         let id = || match scope {
             Scope::Session(id) => Ok(id),
             Scope::Client | Scope::Workspace(_) => Err(Refusal::invalid(format!(
                 "/{} needs a session; send a prompt first",
                 name.trim()
-            ))),
+            ))
+            .about("session")),
         };
         let started = |receipt| CommandResult { text: None, receipt: Some(receipt) };
+        let action = match registry::find(&name) {
+            Err(unknown) if unknown.code == ErrorCode::UnknownCommand => {
+                let typed = format!("/{} {args}", name.trim()).trim_end().to_owned();
+                let text = self.expand(client, scope, &typed).await?.ok_or(unknown)?;
+                return self
+                    .prompt(
+                        client,
+                        id()?,
+                        Prompt { display: Some(typed), ..Prompt::new(request_id, text) },
+                    )
+                    .await
+                    .map(started);
+            }
+            action => action?,
+        };
         let text = match action {
+            Action::Skills => self.skills_command(client, scope, args).await?,
+            Action::Mcps => self.mcps_command(client, scope, args).await?,
+            Action::Memory => self.memory_command(client, scope, args).await?,
+            Action::Context => context::describe(&self.context_report(client, id()?).await?),
             Action::Model => self.model_command(client, id()?, args).await?,
             Action::Effort => self.effort_command(client, id()?, args).await?,
             Action::Agents => self.agents_command(client, scope, args).await?,
@@ -106,4 +167,10 @@ fn ask(request_id: RequestId, question: &str) -> Result<Prompt, Refusal> {
         display: Some(format!("/ask {question}")),
         ..Prompt::new(request_id, format!("{ASK}\n\n{question}"))
     })
+}
+
+/// The first word in lower case, and the rest.
+fn verb_of(args: &str) -> (String, &str) {
+    let (verb, rest) = args.split_once(char::is_whitespace).unwrap_or((args, ""));
+    (verb.to_lowercase(), rest.trim())
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use rutter_core::permission::{Access, Policy, Preset, SandboxMode, Verdict};
+use rutter_core::permission::{Access, Policy, Preset, Remote, SandboxMode, Verdict};
 use rutter_core::protocol::SessionPatch;
 use rutter_core::refusal::Refusal;
 use rutter_core::tool::Effect;
@@ -11,7 +11,9 @@ use rutter_tools::Offer;
 
 use super::markdown::{escape, list};
 use crate::client::Client;
+use crate::run::Toolbox;
 use crate::runtime::{Runtime, Scope};
+use crate::servers::Muster;
 
 const MODES: [(&str, Preset, &str); 4] = [
     ("ask", Preset::Ask, "changes and commands ask first"),
@@ -50,7 +52,7 @@ impl Runtime {
     ) -> Result<String, Refusal> {
         let policy = self.outlook(client, scope).await?.permissions;
         let mut text = "| Tool | Effect | State |\n|---|---|---|\n".to_owned();
-        for tool in rutter_tools::specs(Offer::All) {
+        for tool in [rutter_tools::specs(Offer::All), rutter_tools::deferred_specs()].concat() {
             let Some(effect) = rutter_tools::effect_of(&tool.name) else { continue };
             _ = writeln!(
                 text,
@@ -63,6 +65,28 @@ impl Runtime {
                     state(&policy, effect)
                 }
             );
+        }
+        let servers =
+            self.muster(client, self.situation(client, scope).await?.0, Muster::Prune).await;
+        for tool in
+            Toolbox::new(Arc::default(), servers.map(|(_, servers)| servers).unwrap_or_default())
+                .tools
+        {
+            let access = Access {
+                remote: Some(Remote::Tool { names: tool.names(), is_mcp: true }),
+                ..Access::new(Effect::External)
+            };
+            let state = match policy.judge(&access, |_| false) {
+                _ if policy.agent_without_any(&tool.names()).is_some()
+                    || tool.tool.parameters.is_err() =>
+                {
+                    "off"
+                }
+                Verdict::Allow => "on",
+                Verdict::Ask(_) => "ask",
+                Verdict::Deny(_) => "off",
+            };
+            _ = writeln!(text, "| `{}` | uses an MCP server | {state} |", tool.alias);
         }
         Ok(text + &rules(&policy))
     }
@@ -102,7 +126,7 @@ fn describe_effect(effect: Effect) -> &'static str {
         Effect::Write => "changes files",
         Effect::Process => "runs commands",
         Effect::External => "uses the network",
-        Effect::Internal => "stays in the session",
+        Effect::Internal => "stays in Rutter",
     }
 }
 
@@ -121,9 +145,14 @@ fn state(policy: &Policy, effect: Effect) -> &'static str {
 
 fn rules(policy: &Policy) -> String {
     let kinds = [
-        ("Commands that run without asking", &policy.allow),
-        ("Commands that never run", &policy.deny),
+        ("Commands that run without asking", list(&policy.allow)),
+        ("Commands that never run", list(&policy.deny)),
+        ("Tools that run without asking", list(&policy.remote.tools)),
+        (
+            "Sites that are fetched without asking",
+            list(policy.remote.sites.iter().chain(&policy.remote.private_sites)),
+        ),
     ];
     let in_force = kinds.into_iter().filter(|(_, rules)| !rules.is_empty() && !policy.read_only);
-    in_force.map(|(heading, rules)| format!("\n{heading}: {}\n", list(rules))).collect()
+    in_force.map(|(heading, rules)| format!("\n{heading}: {rules}\n")).collect()
 }

@@ -31,6 +31,10 @@ pub enum Action {
     Ask,
     Reload,
     Changelog,
+    Skills,
+    Mcps,
+    Memory,
+    Context,
 }
 
 struct Entry {
@@ -207,6 +211,30 @@ const COMMANDS: &[Entry] = &[
         action: Some(Action::Tools),
     },
     Entry {
+        names: &["skills"],
+        usage: Some("[new|on NAME|off NAME]"),
+        description: "List, switch and build skills",
+        action: Some(Action::Skills),
+    },
+    Entry {
+        names: &["mcps", "mcp"],
+        usage: Some("[allow|on|off|connect|login|logout NAME]"),
+        description: "Manage MCP servers",
+        action: Some(Action::Mcps),
+    },
+    Entry {
+        names: &["memory"],
+        usage: Some("[words|save TEXT|show|pin|unpin|forget ID]"),
+        description: "Search, save and forget memories",
+        action: Some(Action::Memory),
+    },
+    Entry {
+        names: &["context"],
+        usage: None,
+        description: "Explain what fills the context",
+        action: Some(Action::Context),
+    },
+    Entry {
         names: &["settings", "prefs"],
         usage: None,
         description: "Change your settings",
@@ -246,7 +274,7 @@ const COMMANDS: &[Entry] = &[
     Entry {
         names: &["reload"],
         usage: None,
-        description: "Check the configuration, and say what changed",
+        description: "Read settings, skills and servers again, and say what changed",
         action: Some(Action::Reload),
     },
     Entry {
@@ -274,9 +302,14 @@ pub fn list() -> Vec<CommandInfo> {
             description: entry.description.to_owned(),
             runs_in: if entry.action.is_some() { RunsIn::Host } else { RunsIn::Client },
             terminal_only: entry.names.iter().any(|name| TERMINAL_ONLY.contains(name)),
+            source: None,
         }
     };
     COMMANDS.iter().map(describe).collect()
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    COMMANDS.iter().any(|entry| entry.names.contains(&name))
 }
 
 pub fn find(name: &str) -> Result<Action, Refusal> {

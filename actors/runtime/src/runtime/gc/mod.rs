@@ -18,6 +18,7 @@ use walkdir::WalkDir;
 use super::Runtime;
 use crate::children::{UnloadDeleted, stopped};
 use crate::client::Client;
+use crate::memories;
 use crate::services::{Services, blocking};
 use deleted::Deleted;
 use retention::Retention;
@@ -55,13 +56,18 @@ fn collect(services: &Services, retention: Retention, dry_run: bool) -> Result<C
     let collector = store.collector();
     let bytes_before = size_on_disk(&services.state_folder);
     let deleted = Deleted::find(store).map_err(failed)?;
+    let memories = memories::condemned(store).map_err(failed)?;
+    let streams = &deleted.streams() | &memories;
     let tally = if dry_run {
-        collector.measure(&deleted.streams(), retention.expiry())
+        collector.measure(&streams, retention.expiry())
     } else {
         // These go first, since afterwards nothing says which sessions there were.
         erase_files(services, &deleted)?;
         retention.expire_task_output(services);
-        collector.erase(&deleted.streams(), retention.expiry(), &deleted)
+        if !memories.is_empty() {
+            services.memories.erase_index().map_err(|(file, error)| unerased(&file, &error))?;
+        }
+        collector.erase(&streams, retention.expiry(), &deleted)
     };
     let tally = tally.map_err(failed)?;
     let total = |Amount { count, bytes }| BlobTotal { count, bytes };
@@ -70,6 +76,7 @@ fn collect(services: &Services, retention: Retention, dry_run: bool) -> Result<C
         bytes_before,
         bytes_after: (!dry_run).then(|| size_on_disk(&services.state_folder)),
         sessions_erased: deleted.sessions.len() as u64,
+        memories_erased: memories.len() as u64,
         events_erased: tally.events_erased,
         unused: total(tally.unused),
         expired: total(tally.expired),

@@ -24,10 +24,17 @@ impl Conversation<'_> {
         {
             output::note(text.trim_end());
         }
+        if let Some(UiBlock::Json { value }) = &request.preview {
+            output::note(&format!("{value:#}"));
+        }
         let more = match request.kind {
             ApprovalKind::Sandbox => {
                 output::note(&format!("It needs approval because {}.", request.reason));
                 ""
+            }
+            ApprovalKind::PrivateAddress => {
+                output::note(&format!("It needs approval because {}.", request.reason));
+                "a: always in this session, "
             }
             _ if request.offers_sandbox => "a: always in this session, s: turn the sandbox on, ",
             _ => "a: always in this session, ",
@@ -50,12 +57,17 @@ impl Conversation<'_> {
 
     pub(super) async fn answer(&mut self, request: &QuestionAsked, seq: u64) -> anyhow::Result<()> {
         let mut answer = Vec::new();
+        request
+            .server
+            .iter()
+            .for_each(|server| output::note(&format!("The MCP server {server} asks:")));
         for question in &request.questions {
             output::note(&question.question);
             question.options.iter().zip(1..).for_each(|(option, number)| {
                 output::note(&format!("  {number}. {}", option.label))
             });
-            let prompt = "A number, or your own words > ";
+            let prompt =
+                if question.options.is_empty() { "> " } else { "A number, or your own words > " };
             let Some(typed) = self.read_answer(prompt, &request.interaction_id, seq).await? else {
                 return Ok(());
             };

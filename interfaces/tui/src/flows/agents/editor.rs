@@ -1,15 +1,12 @@
 //! Creating and editing an agent, as a list of fields. No failure loses what has been typed.
 
-use futures_util::future::{AbortHandle, Abortable};
-use ratatui::text::Line;
 use rutter_core::protocol::{AgentMode, AgentScope, AgentValues, DraftAgent};
-use rutter_core::refusal::{ErrorCode, Refusal};
+use rutter_core::refusal::ErrorCode;
 use rutter_core::view::Level;
-use rutter_tui_view::{clean, wrap};
 
 use super::manage::scope_name;
 use crate::app::App;
-use crate::panels::{Field, Picker, Row, Waiting};
+use crate::panels::{Field, Picker, Row};
 
 #[derive(Clone, Default)]
 pub struct Form {
@@ -104,22 +101,15 @@ impl App {
 
     /// Has the model write the instructions, or change them, and shows the result unsaved.
     pub(super) fn draft_agent(&mut self, form: Form, request: String) {
-        let (abort, registration) = AbortHandle::new_pair();
         let (session, unchanged) = (self.session_id(), form.clone());
         let request = DraftAgent { request, current: Some(form.values.clone()) };
-        let waiting = Waiting::new("Building with Rutter").on_escape(move |app| {
-            abort.abort();
-            if unchanged.values != AgentValues::default() {
-                app.edit_agent(unchanged, 0);
-            }
-        });
-        self.wait_for(
-            waiting,
-            async move |host| {
-                let call =
-                    Abortable::new(host.draft_agent(session.as_deref(), &request), registration);
-                call.await.map_err(|_| Refusal::new(ErrorCode::Cancelled, "cancelled"))?
+        self.draft(
+            move |app| {
+                if unchanged.values != AgentValues::default() {
+                    app.edit_agent(unchanged, 0);
+                }
             },
+            async move |host| host.draft_agent(session.as_deref(), &request).await,
             move |app, drafted| match drafted {
                 Ok(values) => app.edit_agent(Form { values, ..form }, 0),
                 Err(error) => {
@@ -170,16 +160,8 @@ impl App {
         }
 
         let title = form.id.as_ref().map_or("New agent".to_owned(), |id| format!("Edit {id}"));
-        let instructions = clean(&values.instructions);
-        let mut picker = Picker::menu(title, rows).selecting(selected);
-        if !instructions.is_empty() {
-            picker = picker.with_body(move |width, theme| {
-                instructions
-                    .lines()
-                    .flat_map(|line| wrap(Line::styled(line, theme.dim), width))
-                    .collect()
-            });
-        }
+        let mut picker =
+            Picker::menu(title, rows).selecting(selected).explained(&values.instructions);
         if form.values != form.saved {
             picker =
                 picker.on_escape("discard", move |app| app.confirm_discarding_agent(form.clone()));

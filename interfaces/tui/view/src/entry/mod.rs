@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use ratatui::layout::Alignment;
 use ratatui::text::{Line, Span};
+use rutter_core::event::ContextSource;
 use rutter_core::event::{Outcome, TaskStatus};
 use rutter_core::message::{Image, images_in, text_in};
 use rutter_core::time::Timestamp;
@@ -17,6 +18,7 @@ use rutter_core::view::{Level, TaskView, ToolResult, TranscriptItem, TranscriptM
 
 use self::header::{Header, more};
 pub(crate) use self::running::Running;
+use crate::format::counted;
 use crate::markdown::markdown_rows;
 use crate::row::{Handle, Row, after, clip_spans, hang, into_lines, wrap_spans, wrap_text};
 use crate::text::{cells, clean};
@@ -143,6 +145,11 @@ impl Content {
             TranscriptMessage::Tool { result, .. } => vec![Self::Tool(result)],
             TranscriptMessage::Notice(notice) => {
                 vec![Self::Note(Note::Notice(notice.level, notice.text))]
+            }
+            TranscriptMessage::Context { sources, text } if sources == [ContextSource::MEMORY] => {
+                let memories = text.lines().filter(|line| line.starts_with("- ")).count();
+                let summary = counted(memories, "memory", "memories");
+                vec![Self::HostInput { label: "Recalled", summary, text }]
             }
             TranscriptMessage::Context { .. } | TranscriptMessage::Unknown => Vec::new(),
         }

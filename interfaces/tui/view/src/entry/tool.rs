@@ -48,6 +48,10 @@ pub(super) fn rows(result: &ToolResult, fold: Fold, canvas: &Canvas) -> Vec<Row>
             block(diff.line_count(), |most| diff.layout(most, canvas.room(), theme), fold, canvas)
         }
         (Outcome::Succeeded, _, "bg_output") => Body::tail(&text, 0, most + 1, fold, canvas),
+        // Their text is for the model, and unfolds for whoever wants it.
+        (Outcome::Succeeded, _, "skill_load" | "skill_resource" | "webfetch" | "memory_save") => {
+            Body::head(&text, 0, fold, canvas)
+        }
         (Outcome::Succeeded, _, "todo_write") => Body::default(),
         (Outcome::Succeeded, Some(ui), _) if *ui != UiBlock::Unknown => {
             let rows = block_rows(ui, canvas.room(), theme);

@@ -96,7 +96,7 @@ fn each_outcome_has_its_own_look() {
           │ There is no such file.
 
         ✓ Read a.rs · 2 lines ▸
-        ✓ MCP time HTTP get now ▸
+        ✓ MCP time_http_get now ▸
           │ line 1
           │ line 2
           │ line 3

@@ -88,3 +88,59 @@ pub fn normal(key: &str) -> String {
 pub fn yaml(text: &str) -> Option<Map<String, Value>> {
     serde_saphyr::from_str(text).ok()
 }
+
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A Markdown file whose settings, if it has any, are all plain values.
+pub struct Document {
+    fields: Vec<Field>,
+    pub body: String,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let text = with_line_feeds(text);
+        let (head, body) =
+            if text.trim_start().starts_with("---") { split(&text)? } else { ("", &*text) };
+        Ok(Self { fields: fields(head), body: body.trim().to_owned() })
+    }
+
+    /// `key` is as [`normal`] spells it.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.fields.iter().find(|field| normal(&field.key) == key).map(|field| &field.value)
+    }
+
+    /// On one line. YAML takes `[file]` for a list, so a list is put back as it was typed.
+    pub fn text(&self, key: &str) -> Option<String> {
+        fn typed(value: &Value) -> String {
+            match value {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                Value::Array(items) => {
+                    format!("[{}]", items.iter().map(typed).collect::<Vec<_>>().join(", "))
+                }
+                other => other.to_string(),
+            }
+        }
+        let text = typed(self.get(key)?).split_whitespace().collect::<Vec<_>>().join(" ");
+        (!text.is_empty()).then_some(text)
+    }
+
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        match self.text(key)?.to_lowercase().as_str() {
+            "true" | "yes" | "on" => Some(true),
+            "false" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    }
+
+    /// The first key whose value other programs would fail to read.
+    pub fn not_yaml(&self) -> Option<&str> {
+        self.fields
+            .iter()
+            .find(|field| field.is_plain && !field.key.is_empty())
+            .map(|field| &*field.key)
+    }
+}

@@ -1,0 +1,61 @@
+//! What memory keeps of a session. It is put together from the log, so it costs no call.
+
+use std::collections::BTreeSet;
+
+use super::Session;
+use super::note::Note;
+use crate::memory::MemoryKind;
+use crate::message::text_in;
+use crate::protocol::SaveMemory;
+use crate::text::{clip_middle, one_line};
+
+const REQUEST_CHARS: usize = 200;
+const ANSWER_CHARS: usize = 600;
+const CHECKPOINT_BYTES: usize = 3_000;
+const MOST_FILES: usize = 12;
+
+impl Session {
+    pub fn was_compacted(&self) -> bool {
+        self.conversation.notes().first() == Some(&Note::Checkpoint)
+    }
+
+    /// `None` for a session that has neither changed a file nor been compacted.
+    pub fn summary_for_memory(&self, answer: &str) -> Option<SaveMemory> {
+        let results = self.conversation.notes().iter().filter_map(Note::result);
+        let writes = results.filter(|result| {
+            result.succeeded && ["write_file", "edit_file"].contains(&&*result.tool)
+        });
+        let files: BTreeSet<&str> = writes.map(|result| &*result.label).collect();
+        if files.is_empty() && !self.was_compacted() {
+            return None;
+        }
+        let typed = self.conversation.typed();
+        let files: Vec<_> = files.into_iter().take(MOST_FILES).collect();
+        let checkpoint = self
+            .conversation
+            .messages()
+            .first()
+            .filter(|_| self.was_compacted())
+            .map(|message| text_in(message.parts()));
+        let earlier = checkpoint
+            .as_deref()
+            .and_then(|text| text.split_once("\n\n")?.1.split("</checkpoint>").next());
+        let lines = [
+            ("Asked", one_line(typed.first()?, REQUEST_CHARS)),
+            (
+                "Asked last",
+                typed[1..].last().map(|last| one_line(last, REQUEST_CHARS)).unwrap_or_default(),
+            ),
+            ("Changed", files.join(", ")),
+            ("Outcome", one_line(answer, ANSWER_CHARS)),
+            ("Earlier", clip_middle(earlier.unwrap_or_default().trim(), CHECKPOINT_BYTES)),
+        ];
+        let lines = lines.into_iter().filter(|(_, text)| !text.is_empty());
+        Some(SaveMemory {
+            title: self.overview.session.title.clone(),
+            content: lines.map(|(name, text)| format!("{name}: {text}\n")).collect(),
+            kind: Some(MemoryKind::Summary),
+            ..SaveMemory::default()
+        })
+    }
+}
