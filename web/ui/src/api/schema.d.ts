@@ -218,7 +218,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Lists the commands that front-ends offer. */
+        /**
+         * Lists the commands that front-ends offer. An attached client also gets its templates, skills and
+         *     servers' prompts and, if it is interactive, has the servers that it allows started.
+         */
         get: operations["list_commands"];
         put?: never;
         /** Runs a command that needs no session. */
@@ -448,6 +451,132 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/api/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The servers that are defined, and how each stands. It starts none. */
+        get: operations["list_servers"];
+        put?: never;
+        /** Adds a server to the user's configuration or the project's `.mcp.json`. */
+        post: operations["add_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Starts the servers that are allowed, and waits up to 30 seconds to see how each fares. */
+        post: operations["check_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/consent": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Lets servers be started and connected to. Their tools still ask. */
+        post: operations["give_consent"];
+        /** Takes that back, remembered or not, and ends the servers. */
+        delete: operations["withdraw_consent"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes a server from the file that defines it. */
+        delete: operations["remove_server"];
+        options?: never;
+        head?: never;
+        /** Turns a server on or off, or starts it afresh. */
+        patch: operations["change_server"];
+        trace?: never;
+    };
+    "/api/mcp/{name}/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begins an OAuth sign-in, or ends one with the address that the browser was sent to. */
+        post: operations["login"];
+        /** Removes a server's tokens. */
+        delete: operations["logout"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists or searches the project's memories and the user's personal ones. */
+        get: operations["list_memories"];
+        put?: never;
+        /** Saves a memory. The same words or the same topic replace the one that is there. */
+        post: operations["save_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/memory/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One memory. */
+        get: operations["get_memory"];
+        put?: never;
+        post?: never;
+        /** Forgets a memory. */
+        delete: operations["forget_memory"];
+        options?: never;
+        head?: never;
+        /** Pins or unpins a memory. */
+        patch: operations["pin_memory"];
         trace?: never;
     };
     "/api/models": {
@@ -812,6 +941,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{sid}/context/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each segment of the context, and why it is there. */
+        get: operations["context_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{sid}/continue": {
         parameters: {
             query?: never;
@@ -999,6 +1145,23 @@ export interface paths {
         put?: never;
         /** Continues a goal that is paused or blocked. */
         post: operations["resume_goal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A session's summary, and the memories that its model was given. */
+        get: operations["session_memory"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1621,6 +1784,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every skill that a run would find. */
+        get: operations["list_skills"];
+        put?: never;
+        /** Saves a skill in `.agents/skills`. */
+        post: operations["save_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Has the model write or revise a skill, and saves nothing. Hanging up cancels it. */
+        post: operations["draft_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/validate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Holds skills to the Agent Skills specification. */
+        post: operations["validate_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/skills/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Turns a skill on or off, in the user's configuration. */
+        patch: operations["switch_skill"];
+        trace?: never;
+    };
     "/api/workspaces": {
         parameters: {
             query?: never;
@@ -1724,6 +1956,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workspaces/{wid}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The same as `POST /api/skills`, for a workspace. */
+        post: operations["save_workspace_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{wid}/skills/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The same as `POST /api/skills/draft`, for a workspace. */
+        post: operations["draft_workspace_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspaces/{wid}/tree": {
         parameters: {
             query?: never;
@@ -1766,6 +2032,13 @@ export interface components {
         /** @description Makes a profile and one of its models the user's default. */
         ActivateProfile: {
             model: string;
+        };
+        AddMcp: {
+            name: string;
+            /** @description `project` writes to `.mcp.json`, and `global` to the user's configuration. */
+            scope: components["schemas"]["AgentScope"];
+            /** @description As under its name in `mcpServers`. Or text: an address, a command line, or such JSON. */
+            definition: unknown;
         };
         /** @description A file in one of the two folders that Rutter edits. */
         AgentDefinition: {
@@ -1902,7 +2175,7 @@ export interface components {
             reason?: string | null;
         };
         /** @enum {string} */
-        ApprovalKind: "effect" | "directory" | "secret_file" | "sandbox" | "unknown";
+        ApprovalKind: "effect" | "directory" | "secret_file" | "sandbox" | "private_address" | "unknown";
         /** @description A call waits for the user, for as long as it takes. */
         ApprovalRequested: {
             id: components["schemas"]["CallId"];
@@ -2026,7 +2299,7 @@ export interface components {
             cancelled: boolean;
         };
         /** @enum {string} */
-        CatalogScope: "settings" | "models" | "commands" | "agents" | "unknown";
+        CatalogScope: "settings" | "models" | "commands" | "agents" | "skills" | "mcp" | "memory" | "unknown";
         /** @enum {string} */
         Category: "session" | "input" | "run" | "model" | "tool" | "approval" | "context" | "other";
         /** @description A client that starts from a snapshot applies these, and needs to understand no event. */
@@ -2110,6 +2383,23 @@ export interface components {
         };
         /** @enum {string} */
         ChangeKind: "added" | "modified" | "deleted";
+        ChangeMcp: {
+            /**
+             * @description The id of a workspace, in place of the client's folder.
+             * @default null
+             */
+            workspace?: string | null;
+            /**
+             * @description Saved in the user's own configuration.
+             * @default null
+             */
+            enabled?: boolean | null;
+            /**
+             * @description Start it afresh.
+             * @default false
+             */
+            connect?: boolean;
+        };
         /** @description Saved in the user's own configuration. `null` removes the key. */
         ChangeSetting: {
             key: string;
@@ -2190,6 +2480,11 @@ export interface components {
             bytesAfter?: number | null;
             /** Format: int64 */
             sessionsErased: number;
+            /**
+             * Format: int64
+             * @description Those that were forgotten for good.
+             */
+            memoriesErased: number;
             /** Format: int64 */
             eventsErased: number;
             /** @description Blobs that nothing refers to. */
@@ -2213,12 +2508,15 @@ export interface components {
             runsIn: components["schemas"]["RunsIn"];
             /** @description It means nothing in a browser. */
             terminalOnly?: boolean;
+            source?: components["schemas"]["CommandSource"] | null;
         };
         CommandResult: {
             /** @description Markdown for the client that asked. It is no part of the session. */
             text?: string | null;
             receipt?: components["schemas"]["Receipt"] | null;
         };
+        /** @enum {string} */
+        CommandSource: "template" | "skill" | "mcp" | "unknown";
         Compact: {
             /** @default null */
             focus?: string | null;
@@ -2309,6 +2607,41 @@ export interface components {
         ConflictReason: "edited_since" | "unattributed" | "not_kept" | "out_of_reach" | "only_copy" | "unknown";
         /** @enum {string} */
         ContentKind: "text" | "image" | "binary";
+        /** @description One batch of outdated results became stubs or, in `shadow`, would have. */
+        ContextGoverned: {
+            /** Format: int32 */
+            policyVersion: number;
+            mode: components["schemas"]["GovernorMode"];
+            /**
+             * Format: int32
+             * @description The turn of its run that comes next.
+             */
+            request: number;
+            /** Format: int32 */
+            messages: number;
+            /**
+             * Format: int32
+             * @description The messages, the system prompt and the tools.
+             */
+            segments: number;
+            /** Format: int32 */
+            elided: number;
+            byReason: {
+                [key: string]: number;
+            };
+            /** Format: int64 */
+            tokensBefore: number;
+            /** Format: int64 */
+            tokensAfter: number;
+            /** Format: int64 */
+            tokensSaved: number;
+            /**
+             * Format: int64
+             * @description What a provider had cached, and is sent afresh once because of this batch.
+             */
+            tokensUncached: number;
+            stubs: components["schemas"]["Stub"][];
+        };
         /** @description Instructions or facts about the environment joined the conversation as a user message. */
         ContextInjected: {
             /** Format: int64 */
@@ -2327,13 +2660,46 @@ export interface components {
             /** Format: int64 */
             maxBytes: number;
         };
+        /** @description The context as it stands. Sizes are estimates, at four bytes a token. */
+        ContextReport: {
+            mode: components["schemas"]["GovernorMode"];
+            /** Format: int32 */
+            policyVersion: number;
+            /**
+             * Format: int64
+             * @description With every result whole.
+             */
+            tokensBefore: number;
+            /**
+             * Format: int64
+             * @description With the stubs in place, or as it would be with those of `shadow`.
+             */
+            tokensAfter: number;
+            /**
+             * Format: int64
+             * @description What results that wait for a batch would save besides.
+             */
+            tokensWaiting: number;
+            /** Format: int64 */
+            window?: number | null;
+            /** @description Stubs, real or in shadow, under each reason's name. */
+            byReason: {
+                [key: string]: number;
+            };
+            /** @description How much a compaction would keep word for word: `instructions`, `goal` and `plan`. */
+            invariants: {
+                [key: string]: number;
+            };
+            /** @description In the order of the request. */
+            segments: components["schemas"]["Segment"][];
+        };
         /** @description Something that a provider refused is withheld from all messages so far. */
         ContextSetAside: {
             what: components["schemas"]["SetAside"];
             reason: string;
         };
         ContextSource: {
-            /** @description A file's path, or `environment`. */
+            /** @description A file's path, or a word such as `environment`, `skills` or `memory`. */
             name: string;
             /** @description It is injected again when this changes. */
             sha256: components["schemas"]["Digest"];
@@ -2437,6 +2803,8 @@ export interface components {
         };
         /** @enum {string} */
         CriterionStatus: "verified" | "failed" | "manual_review" | "not_applicable" | "not_checked";
+        /** @enum {string} */
+        Criticality: "pinned" | "high" | "low" | "normal";
         /** @description Events that cannot be read or, with `blob`, the first that links a blob which cannot be. */
         Damage: {
             /** @description The timeline's name in the store, such as `session/ID` or `workspace/ID`. */
@@ -2478,11 +2846,20 @@ export interface components {
             request: string;
             current?: components["schemas"]["AgentValues"] | null;
         };
+        DraftSkill: {
+            /** @description What the skill should do or, with `current`, what to change. */
+            idea: string;
+            current?: components["schemas"]["SkillDraft"] | null;
+        };
         /**
          * @description The most that a call can do.
          * @enum {string}
          */
         Effect: "read" | "write" | "process" | "external" | "internal";
+        /** @enum {string} */
+        ElisionReason: "superseded_read" | "duplicate_search" | "stale_bg_output" | "unknown";
+        /** @enum {string} */
+        ElisionState: "stubbed" | "shadow" | "waiting";
         /**
          * @description A link that stays inside the workspace has its target's kind.
          * @enum {string}
@@ -2512,7 +2889,7 @@ export interface components {
             correlationId: string;
         };
         /** @enum {string} */
-        ErrorCode: "validation_failed" | "config_invalid" | "provider_not_configured" | "unauthorized" | "forbidden_client" | "forbidden_origin" | "forbidden_host" | "capability_ceiling" | "path_outside_workspace" | "not_found" | "task_not_found" | "unknown_command" | "workspace_missing" | "workspace_archived" | "session_busy" | "session_read_only" | "nothing_to_continue" | "approval_resolved" | "runs_active" | "goal_conflict" | "goal_disabled" | "goal_not_found" | "agent_conflict" | "merge_conflict" | "cancelled" | "protocol_mismatch" | "request_mismatch" | "session_diverged" | "payload_too_large" | "unsupported_media_type" | "store_failed" | "provider_unavailable" | "shutting_down" | "workspace_limit" | "stream_limit" | "internal";
+        ErrorCode: "validation_failed" | "config_invalid" | "provider_not_configured" | "unauthorized" | "forbidden_client" | "forbidden_origin" | "forbidden_host" | "capability_ceiling" | "path_outside_workspace" | "not_found" | "task_not_found" | "unknown_command" | "workspace_missing" | "workspace_archived" | "session_busy" | "session_read_only" | "nothing_to_continue" | "approval_resolved" | "runs_active" | "goal_conflict" | "goal_disabled" | "goal_not_found" | "agent_conflict" | "already_exists" | "mcp_not_permitted" | "mcp_unavailable" | "memory_disabled" | "merge_conflict" | "cancelled" | "protocol_mismatch" | "request_mismatch" | "session_diverged" | "payload_too_large" | "unsupported_media_type" | "store_failed" | "provider_unavailable" | "shutting_down" | "workspace_limit" | "stream_limit" | "internal";
         /** @description The `type` and `data` of an event on a session's timeline. */
         Event: {
             data: components["schemas"]["SessionCreated"];
@@ -2786,6 +3163,14 @@ export interface components {
             data: components["schemas"]["ContextReduced"];
             /** @enum {string} */
             type: "ContextReduced";
+        } | {
+            data: components["schemas"]["ContextGoverned"];
+            /** @enum {string} */
+            type: "ContextGoverned";
+        } | {
+            data: components["schemas"]["ToolsLoaded"];
+            /** @enum {string} */
+            type: "ToolsLoaded";
         } | {
             data: components["schemas"]["CompactionStarted"];
             /** @enum {string} */
@@ -3065,6 +3450,14 @@ export interface components {
         };
         /** @enum {string} */
         GitStatus: "modified" | "added" | "deleted" | "untracked" | "conflicted";
+        GiveMcpConsent: {
+            /** @description The id of a workspace, in place of the client's folder. */
+            workspace?: string | null;
+            /** @description The user was told that servers run with all their rights. It must be true. */
+            confirmed: boolean;
+            /** @description Save it as `mcp.allow`. */
+            remember?: boolean;
+        };
         Goal: components["schemas"]["GoalStatusChanged"] & {
             goalId: string;
             /**
@@ -3182,6 +3575,8 @@ export interface components {
         };
         /** @enum {string} */
         GoalWait: "permission" | "answer" | "plan_mode" | "tasks" | "draft" | "unknown";
+        /** @enum {string} */
+        GovernorMode: "off" | "shadow" | "on";
         /** @description Something that the user allowed for the rest of a session. */
         Grant: {
             effect: components["schemas"]["Effect"];
@@ -3199,6 +3594,18 @@ export interface components {
             path: string;
             /** @enum {string} */
             kind: "secret_file";
+        } | {
+            name: string;
+            /** @enum {string} */
+            kind: "tool";
+        } | {
+            host: string;
+            /** @enum {string} */
+            kind: "site";
+        } | {
+            host: string;
+            /** @enum {string} */
+            kind: "private_site";
         } | {
             /** @enum {string} */
             kind: "unknown";
@@ -3318,7 +3725,7 @@ export interface components {
         };
         Interaction: components["schemas"]["QuestionAsked"] & {
             sessionId: components["schemas"]["SessionId"];
-            /** @description The subagent that asks, in words. */
+            /** @description The subagent or the server that asks, in words. */
             asker?: string | null;
             runId?: components["schemas"]["RunId"] | null;
         };
@@ -3365,6 +3772,16 @@ export interface components {
             allowProcess?: boolean;
             /** @default false */
             allowExternal?: boolean;
+            /**
+             * @description Connect to the configured MCP servers, and call their tools without asking.
+             * @default false
+             */
+            allowMcp?: boolean;
+            /**
+             * @description More MCP servers, which need no further consent: JSON as in `.mcp.json`, or such a file's path.
+             * @default []
+             */
+            mcpConfig?: string[];
             /** @default false */
             readOnly?: boolean;
             /** @default false */
@@ -3403,6 +3820,114 @@ export interface components {
             /** Format: int32 */
             removed: number;
         };
+        /**
+         * @description Whether servers may be started and connected to.
+         * @enum {string}
+         */
+        McpConsent: "flag" | "granted" | "remembered" | "blocked" | "missing";
+        /** @description The servers as one client has them in one workspace. */
+        McpList: {
+            consent: components["schemas"]["McpConsent"];
+            items: components["schemas"]["McpServer"][];
+            /** @description The project's `.mcp.json`, if it was left unread for want of trust. */
+            untrusted?: string | null;
+        };
+        McpLogin: {
+            /**
+             * @description Ends a sign-in with the address that the browser was sent to, if it could not reach it.
+             * @default null
+             */
+            redirect?: string | null;
+        };
+        McpServer: {
+            name: string;
+            scope: components["schemas"]["ResourceScope"];
+            /** @description The file that defines it. */
+            path?: string | null;
+            /** @description `stdio` or `http`. Absent if its definition cannot be read. */
+            transport?: string | null;
+            /** @description Its command line, or its address without the query. */
+            target: string;
+            enabled: boolean;
+            /** @description It is defined in a file that Rutter may change. */
+            removable: boolean;
+            state: components["schemas"]["McpState"];
+            /** @description Why it is `invalid` or has `failed`. */
+            problem?: string | null;
+            signedIn: boolean;
+            /** @description The name and version that it gives. */
+            product?: string | null;
+            tools: components["schemas"]["McpTool"][];
+            /** @description The slash commands that its prompts are, without the slash. */
+            prompts: string[];
+            resources: number;
+        };
+        McpSignIn: {
+            /** @description The page to open: HTTPS, or HTTP on loopback. Absent once the sign-in has ended. */
+            url?: string | null;
+        };
+        /** @enum {string} */
+        McpState: "disabled" | "invalid" | "not_allowed" | "starting" | "connected" | "needs_sign_in" | "signing_in" | "failed" | "idle";
+        McpTool: {
+            name: string;
+            /** @description What the model calls it. */
+            alias: string;
+            description: string;
+            /** @description The server says that it changes nothing. Rutter asks all the same. */
+            readOnly: boolean;
+            /** @description The server says that it may destroy something. */
+            destructive: boolean;
+            /** @description Why it is not offered. */
+            problem?: string | null;
+        };
+        Memory: components["schemas"]["MemorySaved"] & {
+            id: components["schemas"]["MemoryId"];
+            pinned: boolean;
+            updatedAt: components["schemas"]["Timestamp"];
+        };
+        /** @description The `type` and `data` of an event on a memory's timeline. */
+        MemoryEvent: {
+            data: components["schemas"]["MemorySaved"];
+            /** @enum {string} */
+            type: "MemorySaved";
+        } | {
+            data: components["schemas"]["MemoryPinned"];
+            /** @enum {string} */
+            type: "MemoryPinned";
+        } | {
+            data: components["schemas"]["MemoryForgotten"];
+            /** @enum {string} */
+            type: "MemoryForgotten";
+        };
+        MemoryForgotten: {
+            /** @description The next `gc` erases its timeline. */
+            hard: boolean;
+        };
+        /** @description A memory. It follows from its place and its topic or, lacking one, its text. */
+        MemoryId: string;
+        /** @enum {string} */
+        MemoryKind: "decision" | "bugfix" | "discovery" | "pattern" | "architecture" | "config" | "preference" | "summary" | "learning";
+        MemoryPinned: {
+            pinned: boolean;
+        };
+        /** @description The whole memory, replacing what it said before. */
+        MemorySaved: {
+            type: components["schemas"]["MemoryKind"];
+            title: string;
+            content: string;
+            /** @description Absent for a personal memory. */
+            project?: string | null;
+            topicKey?: string | null;
+            sessionId?: components["schemas"]["SessionId"] | null;
+            source: components["schemas"]["MemorySource"];
+        };
+        /** @enum {string} */
+        MemoryScope: "project" | "personal";
+        /**
+         * @description Who saved a memory.
+         * @enum {string}
+         */
+        MemorySource: "user" | "compaction" | "session" | "model";
         /** @description The newest stretch of a transcript before some point, oldest first. */
         Messages: {
             items: components["schemas"]["TranscriptItem"][];
@@ -3551,8 +4076,10 @@ export interface components {
             /** @description Every preset, the narrowest first. */
             presets: components["schemas"]["PresetOffer"][];
             permissions: components["schemas"]["Policy"];
-            /** @description The project has a configuration or agents that are being ignored for want of trust. */
+            /** @description The project has a configuration, agents, skills or servers that are being ignored for want of trust. */
             needsTrust?: boolean;
+            /** @description Memory is on. */
+            memory: boolean;
             problem?: components["schemas"]["Refusal"] | null;
             terminal: components["schemas"]["TerminalSettings"];
         };
@@ -3655,6 +4182,7 @@ export interface components {
                 runsIn: components["schemas"]["RunsIn"];
                 /** @description It means nothing in a browser. */
                 terminalOnly?: boolean;
+                source?: components["schemas"]["CommandSource"] | null;
             }[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
@@ -3703,6 +4231,15 @@ export interface components {
                  */
                 events: number;
             }[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
+        Page_Memory: {
+            items: (components["schemas"]["MemorySaved"] & {
+                id: components["schemas"]["MemoryId"];
+                pinned: boolean;
+                updatedAt: components["schemas"]["Timestamp"];
+            })[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
         };
@@ -3983,6 +4520,9 @@ export interface components {
             path?: string | null;
             cancelled: boolean;
         };
+        PinMemory: {
+            pinned: boolean;
+        };
         Plan: {
             title: string;
             /** @description In Markdown. */
@@ -4074,6 +4614,7 @@ export interface components {
             deny?: components["schemas"]["Rule"][];
             /** @description Names of secret files that may be read without asking. `*` matches any text. */
             allowSecretFiles?: string[];
+            remote?: components["schemas"]["RemoteRules"];
             sandbox?: components["schemas"]["SandboxMode"];
             sandboxOpenings?: components["schemas"]["SandboxOpenings"];
             /** @description The limits of the run's agent, and of the agents that it works for. */
@@ -4114,10 +4655,14 @@ export interface components {
         ProjectConfig: {
             path: string;
             hash: components["schemas"]["Digest"];
-            /** @description Empty in a project that has agents and no such file. */
+            /** @description Empty in a project that has something else to trust, and no such file. */
             text: string;
             /** @description The project's agent files, which trust also lets load. */
             agents?: string[];
+            /** @description Its skills and prompt templates, likewise. */
+            prompts?: string[];
+            /** @description The text of its `.mcp.json`, which `hash` covers too. */
+            mcp?: string | null;
         };
         Prompt: {
             /** @description 1 to 64 letters, digits, `_` or `-`. Sending one again changes nothing. */
@@ -4192,11 +4737,12 @@ export interface components {
          * @description Anything but a turn is a side call, which is costed but stays outside the conversation.
          * @enum {string}
          */
-        Purpose: "turn" | "title" | "compaction" | "aside" | "agent_draft" | "unknown";
+        Purpose: "turn" | "title" | "compaction" | "aside" | "agent_draft" | "skill_draft" | "unknown";
         Question: {
             header: string;
             question: string;
             multiSelect?: boolean;
+            /** @description With none, the user types the answer. */
             options: components["schemas"]["QuestionOption"][];
         };
         QuestionAnswered: {
@@ -4210,6 +4756,8 @@ export interface components {
             id: components["schemas"]["CallId"];
             interactionId: components["schemas"]["AskId"];
             questions: components["schemas"]["Question"][];
+            /** @description The MCP server that asks, during a call that goes on once it is answered. */
+            server?: string | null;
         };
         QuestionOption: {
             label: string;
@@ -4246,6 +4794,18 @@ export interface components {
             session: components["schemas"]["SessionSummary"];
             /** @description How many of its ancestors are listed. */
             depth: number;
+        };
+        /** @description What may be reached without `external` being allowed. In each, `*` matches any text. */
+        RemoteRules: {
+            /** @default [] */
+            tools?: string[];
+            /** @default [] */
+            sites?: string[];
+            /**
+             * @description Hosts on this machine or its network, which `external` does not cover.
+             * @default []
+             */
+            privateSites?: string[];
         };
         /** @description An answer was not accepted, and the model is asked for another. */
         ReplyRejected: {
@@ -4337,6 +4897,17 @@ export interface components {
          * @enum {string}
          */
         Resolver: "user" | "policy" | "timeout" | "cancelled";
+        /**
+         * @description Whose a skill, a template or a server is.
+         * @enum {string}
+         */
+        ResourceScope: "flag" | "project" | "config" | "user" | "built_in" | "unknown";
+        /** @description A skill, a template or a server that is at fault. */
+        ResourceWarning: {
+            name: string;
+            path: string;
+            problem: string;
+        };
         ResponseTruncated: {
             /** Format: int32 */
             turn: number;
@@ -4645,6 +5216,21 @@ export interface components {
             /** @default null */
             mechanism?: components["schemas"]["Confinement"] | null;
         };
+        SaveMemory: {
+            /** @description By default, the start of the content. */
+            title?: string | null;
+            content: string;
+            type?: components["schemas"]["MemoryKind"] | null;
+            scope?: components["schemas"]["MemoryScope"] | null;
+            /** @description Saving under the same key again replaces the memory. */
+            topicKey?: string | null;
+        };
+        SaveSkill: {
+            scope: components["schemas"]["AgentScope"];
+            draft: components["schemas"]["SkillDraft"];
+            /** @description Replace the files of a skill of this name. */
+            overwrite?: boolean;
+        };
         SavedGrant: {
             id: string;
             label: string;
@@ -4670,6 +5256,40 @@ export interface components {
             seq?: number | null;
             snippet?: components["schemas"]["Snippet"] | null;
         };
+        Segment: {
+            /**
+             * Format: int32
+             * @description Its place in the request, from 1.
+             */
+            id: number;
+            kind: components["schemas"]["SegmentKind"];
+            /** @description The call, the files or the first words. */
+            origin: string;
+            callId?: components["schemas"]["CallId"] | null;
+            /**
+             * Format: int64
+             * @description As it is sent.
+             */
+            tokens: number;
+            criticality: components["schemas"]["Criticality"];
+            why: components["schemas"]["SegmentReason"];
+            elided?: components["schemas"]["SegmentElision"] | null;
+            /** @description For a read: whether the agent went on to change the file. */
+            used?: boolean | null;
+        };
+        SegmentElision: {
+            reason: components["schemas"]["ElisionReason"];
+            state: components["schemas"]["ElisionState"];
+            /** Format: int64 */
+            tokensSaved: number;
+        };
+        /** @enum {string} */
+        SegmentKind: "system" | "tools" | "context" | "checkpoint" | "prompt" | "reply" | "result" | "remark";
+        /**
+         * @description Why a segment has its criticality.
+         * @enum {string}
+         */
+        SegmentReason: "standing" | "users_words" | "summary" | "recent" | "newest_of_file" | "outdated" | "history";
         /** @description The first event of every session. */
         SessionCreated: {
             sessionId: components["schemas"]["SessionId"];
@@ -4712,6 +5332,12 @@ export interface components {
             workspace: string;
             /** @description Text was masked in the file, so its requests cannot be rebuilt as they were sent. */
             redacted?: boolean;
+        };
+        /** @description What memory holds of one session, and what the session was given of it. */
+        SessionMemory: {
+            summary?: components["schemas"]["Memory"] | null;
+            /** @description As the model reads it. */
+            recalled?: string | null;
         };
         SessionPatch: {
             /** @default null */
@@ -4880,6 +5506,52 @@ export interface components {
             /** @description The side question that `text` answers. */
             question?: string | null;
         };
+        SkillDraft: {
+            name: string;
+            description: string;
+            instructions: string;
+            files: components["schemas"]["SkillFile"][];
+        };
+        SkillFile: {
+            /** @description Under `scripts/`, `references/` or `assets/`. */
+            path: string;
+            content: string;
+        };
+        SkillInfo: {
+            name: string;
+            description: string;
+            scope: components["schemas"]["ResourceScope"];
+            /** @description Of its `SKILL.md`. */
+            path: string;
+            /**
+             * Format: int64
+             * @description What loading it adds to the context.
+             */
+            tokens: number;
+            enabled: boolean;
+            /** @description Another of its name comes first. */
+            shadowed: boolean;
+            /** @description Only the user may call on it, so the model is not told of it. */
+            manual: boolean;
+        };
+        SkillList: {
+            /** @description By name. One that is shadowed follows the one that is used. */
+            items: components["schemas"]["SkillInfo"][];
+            /** @description One for each skill or prompt template that cannot be used. */
+            warnings: components["schemas"]["ResourceWarning"][];
+            /** @description The project's skills and templates, if they were left unread for want of trust. */
+            untrusted: string[];
+        };
+        /** @description How skills measure up to the Agent Skills specification, which is stricter than loading them. */
+        SkillReport: {
+            checked: number;
+            problems: components["schemas"]["ResourceWarning"][];
+        };
+        SkillSaved: {
+            path: string;
+            /** @description It loads once the project is trusted. */
+            needsTrust: boolean;
+        };
         Snapshot: components["schemas"]["Overview"] & {
             sessionId: components["schemas"]["SessionId"];
             /** @description The `eventId` that it is current to. */
@@ -4955,6 +5627,14 @@ export interface components {
         StoppedTask: {
             task: components["schemas"]["TaskView"];
         };
+        Stub: {
+            callId: components["schemas"]["CallId"];
+            reason: components["schemas"]["ElisionReason"];
+            /** Format: int64 */
+            tokensSaved: number;
+            /** @description As the model reads it, in place of the result. */
+            text: string;
+        };
         /** @description One row of the tree. It follows its parent, and its own subagents follow it. */
         Subagent: components["schemas"]["Parentage"] & {
             /** @description Of its session. */
@@ -5013,6 +5693,11 @@ export interface components {
             /** @description What its parent calls it. */
             name: string;
             fate: components["schemas"]["WorktreeFate"];
+        };
+        SwitchSkill: {
+            /** @description The id of a workspace, in place of the client's folder. */
+            workspace?: string | null;
+            enabled: boolean;
         };
         TaskEnded: components["schemas"]["TaskEnding"] & {
             taskId: components["schemas"]["TaskId"];
@@ -5262,6 +5947,10 @@ export interface components {
             label: string;
             sandbox?: components["schemas"]["Confinement"] | null;
         };
+        /** @description Tools that a search found are offered from now on. */
+        ToolsLoaded: {
+            names: string[];
+        };
         /** @description The newest events of a stretch that pass the filters, oldest first. */
         Trajectory: {
             items: components["schemas"]["TrajectoryRow"][];
@@ -5504,6 +6193,13 @@ export interface components {
             /** @description As the model reads it. */
             text: string;
         };
+        ValidateSkills: {
+            /**
+             * @description A skill, or a folder of skills. By default, all that a run would find.
+             * @default null
+             */
+            path?: string | null;
+        };
         Verification: {
             requests: number;
             /** @description How many were rebuilt to the hash in the log. */
@@ -5653,6 +6349,7 @@ export interface components {
     pathItems: never;
 }
 export type ActivateProfile = components['schemas']['ActivateProfile'];
+export type AddMcp = components['schemas']['AddMcp'];
 export type AgentDefinition = components['schemas']['AgentDefinition'];
 export type AgentDefinitions = components['schemas']['AgentDefinitions'];
 export type AgentDirectories = components['schemas']['AgentDirectories'];
@@ -5693,6 +6390,7 @@ export type CatalogScope = components['schemas']['CatalogScope'];
 export type Category = components['schemas']['Category'];
 export type Change = components['schemas']['Change'];
 export type ChangeKind = components['schemas']['ChangeKind'];
+export type ChangeMcp = components['schemas']['ChangeMcp'];
 export type ChangeSetting = components['schemas']['ChangeSetting'];
 export type ChangedFile = components['schemas']['ChangedFile'];
 export type Changelog = components['schemas']['Changelog'];
@@ -5705,6 +6403,7 @@ export type Collect = components['schemas']['Collect'];
 export type Collected = components['schemas']['Collected'];
 export type CommandInfo = components['schemas']['CommandInfo'];
 export type CommandResult = components['schemas']['CommandResult'];
+export type CommandSource = components['schemas']['CommandSource'];
 export type Compact = components['schemas']['Compact'];
 export type CompactionCompleted = components['schemas']['CompactionCompleted'];
 export type CompactionFailed = components['schemas']['CompactionFailed'];
@@ -5717,8 +6416,10 @@ export type Confinement = components['schemas']['Confinement'];
 export type Conflict = components['schemas']['Conflict'];
 export type ConflictReason = components['schemas']['ConflictReason'];
 export type ContentKind = components['schemas']['ContentKind'];
+export type ContextGoverned = components['schemas']['ContextGoverned'];
 export type ContextInjected = components['schemas']['ContextInjected'];
 export type ContextReduced = components['schemas']['ContextReduced'];
+export type ContextReport = components['schemas']['ContextReport'];
 export type ContextSetAside = components['schemas']['ContextSetAside'];
 export type ContextSource = components['schemas']['ContextSource'];
 export type ContextUsage = components['schemas']['ContextUsage'];
@@ -5734,13 +6435,17 @@ export type CriterionSet = components['schemas']['CriterionSet'];
 export type CriterionSource = components['schemas']['CriterionSource'];
 export type CriterionState = components['schemas']['CriterionState'];
 export type CriterionStatus = components['schemas']['CriterionStatus'];
+export type Criticality = components['schemas']['Criticality'];
 export type Damage = components['schemas']['Damage'];
 export type Decision = components['schemas']['Decision'];
 export type Delivery = components['schemas']['Delivery'];
 export type Delta = components['schemas']['Delta'];
 export type Digest = components['schemas']['Digest'];
 export type DraftAgent = components['schemas']['DraftAgent'];
+export type DraftSkill = components['schemas']['DraftSkill'];
 export type Effect = components['schemas']['Effect'];
+export type ElisionReason = components['schemas']['ElisionReason'];
+export type ElisionState = components['schemas']['ElisionState'];
 export type EntryKind = components['schemas']['EntryKind'];
 export type Errand = components['schemas']['Errand'];
 export type ErrorBody = components['schemas']['ErrorBody'];
@@ -5766,6 +6471,7 @@ export type ForkOrigin = components['schemas']['ForkOrigin'];
 export type Frame = components['schemas']['Frame'];
 export type GatewayInfo = components['schemas']['GatewayInfo'];
 export type GitStatus = components['schemas']['GitStatus'];
+export type GiveMcpConsent = components['schemas']['GiveMcpConsent'];
 export type Goal = components['schemas']['Goal'];
 export type GoalAction = components['schemas']['GoalAction'];
 export type GoalCleared = components['schemas']['GoalCleared'];
@@ -5783,6 +6489,7 @@ export type GoalSet = components['schemas']['GoalSet'];
 export type GoalStatus = components['schemas']['GoalStatus'];
 export type GoalStatusChanged = components['schemas']['GoalStatusChanged'];
 export type GoalWait = components['schemas']['GoalWait'];
+export type GovernorMode = components['schemas']['GovernorMode'];
 export type Grant = components['schemas']['Grant'];
 export type GrantRevoked = components['schemas']['GrantRevoked'];
 export type GrantsAdded = components['schemas']['GrantsAdded'];
@@ -5806,6 +6513,22 @@ export type LaunchFlags = components['schemas']['LaunchFlags'];
 export type Level = components['schemas']['Level'];
 export type Limit = components['schemas']['Limit'];
 export type LineCounts = components['schemas']['LineCounts'];
+export type McpConsent = components['schemas']['McpConsent'];
+export type McpList = components['schemas']['McpList'];
+export type McpLogin = components['schemas']['McpLogin'];
+export type McpServer = components['schemas']['McpServer'];
+export type McpSignIn = components['schemas']['McpSignIn'];
+export type McpState = components['schemas']['McpState'];
+export type McpTool = components['schemas']['McpTool'];
+export type Memory = components['schemas']['Memory'];
+export type MemoryEvent = components['schemas']['MemoryEvent'];
+export type MemoryForgotten = components['schemas']['MemoryForgotten'];
+export type MemoryId = components['schemas']['MemoryId'];
+export type MemoryKind = components['schemas']['MemoryKind'];
+export type MemoryPinned = components['schemas']['MemoryPinned'];
+export type MemorySaved = components['schemas']['MemorySaved'];
+export type MemoryScope = components['schemas']['MemoryScope'];
+export type MemorySource = components['schemas']['MemorySource'];
 export type Messages = components['schemas']['Messages'];
 export type Metering = components['schemas']['Metering'];
 export type Mismatch = components['schemas']['Mismatch'];
@@ -5831,6 +6554,7 @@ export type PageCommandInfo = components['schemas']['Page_CommandInfo'];
 export type PageEventLine = components['schemas']['Page_EventLine'];
 export type PageFileMatch = components['schemas']['Page_FileMatch'];
 export type PageImportedSession = components['schemas']['Page_ImportedSession'];
+export type PageMemory = components['schemas']['Page_Memory'];
 export type PageModelCall = components['schemas']['Page_ModelCall'];
 export type PageModelListing = components['schemas']['Page_ModelListing'];
 export type PagePlanRevision = components['schemas']['Page_PlanRevision'];
@@ -5851,6 +6575,7 @@ export type PartKind = components['schemas']['PartKind'];
 export type Pending = components['schemas']['Pending'];
 export type PickFolder = components['schemas']['PickFolder'];
 export type PickedFolder = components['schemas']['PickedFolder'];
+export type PinMemory = components['schemas']['PinMemory'];
 export type Plan = components['schemas']['Plan'];
 export type PlanAnswer = components['schemas']['PlanAnswer'];
 export type PlanDecided = components['schemas']['PlanDecided'];
@@ -5885,6 +6610,7 @@ export type ReceiptStatus = components['schemas']['ReceiptStatus'];
 export type Refusal = components['schemas']['Refusal'];
 export type RefusalDetails = components['schemas']['RefusalDetails'];
 export type Relative = components['schemas']['Relative'];
+export type RemoteRules = components['schemas']['RemoteRules'];
 export type ReplyRejected = components['schemas']['ReplyRejected'];
 export type RequestDetail = components['schemas']['RequestDetail'];
 export type RequestFailed = components['schemas']['RequestFailed'];
@@ -5895,6 +6621,8 @@ export type RequestRetry = components['schemas']['RequestRetry'];
 export type RequestStarted = components['schemas']['RequestStarted'];
 export type Resolved = components['schemas']['Resolved'];
 export type Resolver = components['schemas']['Resolver'];
+export type ResourceScope = components['schemas']['ResourceScope'];
+export type ResourceWarning = components['schemas']['ResourceWarning'];
 export type ResponseTruncated = components['schemas']['ResponseTruncated'];
 export type Restriction = components['schemas']['Restriction'];
 export type ResyncReason = components['schemas']['ResyncReason'];
@@ -5927,16 +6655,23 @@ export type Runs = components['schemas']['Runs'];
 export type RunsIn = components['schemas']['RunsIn'];
 export type SandboxMode = components['schemas']['SandboxMode'];
 export type SandboxOpenings = components['schemas']['SandboxOpenings'];
+export type SaveMemory = components['schemas']['SaveMemory'];
+export type SaveSkill = components['schemas']['SaveSkill'];
 export type SavedGrant = components['schemas']['SavedGrant'];
 export type ScopeChanged = components['schemas']['ScopeChanged'];
 export type ScopeSeen = components['schemas']['ScopeSeen'];
 export type SearchHit = components['schemas']['SearchHit'];
+export type Segment = components['schemas']['Segment'];
+export type SegmentElision = components['schemas']['SegmentElision'];
+export type SegmentKind = components['schemas']['SegmentKind'];
+export type SegmentReason = components['schemas']['SegmentReason'];
 export type SessionCreated = components['schemas']['SessionCreated'];
 export type SessionDeleted = components['schemas']['SessionDeleted'];
 export type SessionDetail = components['schemas']['SessionDetail'];
 export type SessionForked = components['schemas']['SessionForked'];
 export type SessionId = components['schemas']['SessionId'];
 export type SessionImported = components['schemas']['SessionImported'];
+export type SessionMemory = components['schemas']['SessionMemory'];
 export type SessionPatch = components['schemas']['SessionPatch'];
 export type SessionRewound = components['schemas']['SessionRewound'];
 export type SessionSummary = components['schemas']['SessionSummary'];
@@ -5951,6 +6686,12 @@ export type Setup = components['schemas']['Setup'];
 export type SetupResult = components['schemas']['SetupResult'];
 export type Side = components['schemas']['Side'];
 export type SideCallCompleted = components['schemas']['SideCallCompleted'];
+export type SkillDraft = components['schemas']['SkillDraft'];
+export type SkillFile = components['schemas']['SkillFile'];
+export type SkillInfo = components['schemas']['SkillInfo'];
+export type SkillList = components['schemas']['SkillList'];
+export type SkillReport = components['schemas']['SkillReport'];
+export type SkillSaved = components['schemas']['SkillSaved'];
 export type Snapshot = components['schemas']['Snapshot'];
 export type Snippet = components['schemas']['Snippet'];
 export type SocketMessage = components['schemas']['SocketMessage'];
@@ -5961,6 +6702,7 @@ export type StepKind = components['schemas']['StepKind'];
 export type StepPair = components['schemas']['StepPair'];
 export type StopHost = components['schemas']['StopHost'];
 export type StoppedTask = components['schemas']['StoppedTask'];
+export type Stub = components['schemas']['Stub'];
 export type Subagent = components['schemas']['Subagent'];
 export type SubagentCalled = components['schemas']['SubagentCalled'];
 export type SubagentProgress = components['schemas']['SubagentProgress'];
@@ -5969,6 +6711,7 @@ export type SubagentStatus = components['schemas']['SubagentStatus'];
 export type SubagentUpdated = components['schemas']['SubagentUpdated'];
 export type SubagentWorktree = components['schemas']['SubagentWorktree'];
 export type SubagentWorktreeClosed = components['schemas']['SubagentWorktreeClosed'];
+export type SwitchSkill = components['schemas']['SwitchSkill'];
 export type TaskEnded = components['schemas']['TaskEnded'];
 export type TaskEnding = components['schemas']['TaskEnding'];
 export type TaskId = components['schemas']['TaskId'];
@@ -5997,6 +6740,7 @@ export type ToolCount = components['schemas']['ToolCount'];
 export type ToolProgress = components['schemas']['ToolProgress'];
 export type ToolResult = components['schemas']['ToolResult'];
 export type ToolStarted = components['schemas']['ToolStarted'];
+export type ToolsLoaded = components['schemas']['ToolsLoaded'];
 export type Trajectory = components['schemas']['Trajectory'];
 export type TrajectoryRow = components['schemas']['TrajectoryRow'];
 export type TranscriptItem = components['schemas']['TranscriptItem'];
@@ -6010,6 +6754,7 @@ export type TurnUsage = components['schemas']['TurnUsage'];
 export type UiBlock = components['schemas']['UiBlock'];
 export type Usage = components['schemas']['Usage'];
 export type UserCommandRecorded = components['schemas']['UserCommandRecorded'];
+export type ValidateSkills = components['schemas']['ValidateSkills'];
 export type Verification = components['schemas']['Verification'];
 export type Verifier = components['schemas']['Verifier'];
 export type Withdrawal = components['schemas']['Withdrawal'];
@@ -6544,7 +7289,12 @@ export interface operations {
     };
     list_commands: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -7025,6 +7775,502 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Resolved"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_servers: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_server: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddMcp"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_servers: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    give_consent: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GiveMcpConsent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    withdraw_consent: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_server: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    change_server: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeMcp"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    login: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["McpLogin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpSignIn"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    logout: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_memories: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace then applies. */
+                session?: string;
+                /** @description Words to search for. Without any, the pinned come first, and then the newest. */
+                q?: string;
+                type?: "decision" | "bugfix" | "discovery" | "pattern" | "architecture" | "config" | "preference" | "summary" | "learning";
+                /** @description Only those that were saved in this session. */
+                savedIn?: string;
+                /** @description The `next` of the page before. */
+                cursor?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Memory"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    save_memory: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveMemory"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    forget_memory: {
+        parameters: {
+            query?: {
+                /** @description Also have the next `gc` erase it from the disk. */
+                hard?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryForgotten"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    pin_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PinMemory"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
                 };
             };
             /** @description A refusal or a failure */
@@ -7894,6 +9140,36 @@ export interface operations {
             };
         };
     };
+    context_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ContextReport"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     continue_session: {
         parameters: {
             query?: never;
@@ -8354,6 +9630,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GoalResult"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    session_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionMemory"];
                 };
             };
             /** @description A refusal or a failure */
@@ -9577,6 +10883,189 @@ export interface operations {
             };
         };
     };
+    list_skills: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    save_skill: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveSkill"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillSaved"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    draft_skill: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftSkill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillDraft"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    validate_skills: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ValidateSkills"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillReport"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    switch_skill: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SwitchSkill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_workspaces: {
         parameters: {
             query?: {
@@ -9791,6 +11280,74 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommandResult"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    save_workspace_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                wid: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveSkill"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillSaved"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    draft_workspace_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                wid: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftSkill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillDraft"];
                 };
             };
             /** @description A refusal or a failure */

@@ -23,14 +23,18 @@ import { text } from "./startText";
 const AgentsWindow = lazy(() => import("../agents/AgentsWindow"));
 const BranchDialogs = lazy(() => import("../branch/Dialogs"));
 const Compare = lazy(() => import("../compare/Compare"));
+const ContextTab = lazy(() => import("../context/ContextTab"));
 const FilesPanel = lazy(() => import("../files/FilesPanel"));
+const MemoryTab = lazy(() => import("../memory/MemoryTab"));
 const Settings = lazy(() => import("../settings/Settings"));
+const SkillBuilder = lazy(() => import("../skills/Builder"));
 const Trajectory = lazy(() => import("../trajectory/Trajectory"));
 
 export function App(): ReactNode {
   const { sessionId, workspaceId, tab } = usePlace();
   const isPanelOpen = useLayout(({ panel }) => panel !== undefined);
   const isSettingsOpen = useLayout(({ settings }) => settings !== undefined);
+  const isBuildingSkill = useLayout(({ isSkillBuilderOpen }) => isSkillBuilderOpen);
   const dialog = useBranchDialog((state) => state.dialog);
   const agents = useAgentsWindow(({ opening }) => opening);
   useLayoutEffect(() => (sessionId ? openSession(sessionId) : undefined), [sessionId]);
@@ -68,6 +72,11 @@ export function App(): ReactNode {
           <Settings />
         </Guard>
       )}
+      {isBuildingSkill && (
+        <Guard>
+          <SkillBuilder />
+        </Guard>
+      )}
       {dialog && (
         <Guard key={JSON.stringify(dialog)}>
           <BranchDialogs dialog={dialog} />
@@ -91,5 +100,7 @@ function OpenSession(): ReactNode {
   if (problem?.code === "not_found") return <Empty icon={SearchX}>{words.noSuchSession}</Empty>;
   if (id !== sessionId) return problem ? <Failure error={problem.message} /> : <Loading />;
   if (tab === "compare") return <Compare sessionId={sessionId} otherId={otherId} />;
+  if (tab === "context") return <ContextTab sessionId={sessionId} />;
+  if (tab === "memory") return <MemoryTab sessionId={sessionId} />;
   return tab === "trajectory" ? <Trajectory /> : <Conversation />;
 }

@@ -29,7 +29,7 @@ function close(): void {
 
 function Help(): ReactNode {
   const words = useText(helpText);
-  const commands = matchCommands(useCommands() ?? [], "");
+  const commands = matchCommands(useCommands() ?? [], "").filter(({ source }) => !source);
   return (
     <Dialog label={words.title} onClose={close} className={styles.wide}>
       <div tabIndex={0} data-autofocus className={`${styles.page} ${styles.help}`}>

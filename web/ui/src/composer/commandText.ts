@@ -40,7 +40,11 @@ export const commandText = defineText(
     ["export", "Guarda esta sesión en un archivo"],
     ["import", "Lee las sesiones de un archivo exportado"],
     ["gc", "Borra las sesiones eliminadas y las instantáneas caducadas"],
-    ["reload", "Revisa la configuración y dice qué cambió"],
+    ["skills", "Lista, activa y crea habilidades"],
+    ["mcps", "Gestiona los servidores MCP"],
+    ["memory", "Busca, guarda y olvida recuerdos"],
+    ["context", "Explica qué llena el contexto"],
+    ["reload", "Vuelve a leer ajustes, habilidades y servidores, y dice qué cambió"],
     ["changelog", "Muestra las novedades"],
   ]),
 );

@@ -12,7 +12,7 @@ import { viewPlan, viewProof } from "../plans/data";
 import { useGoalDialog } from "../goal/state";
 import { openPlayer } from "../player/open";
 import { useLayout } from "../state/layout";
-import { comparePath, navigate, newSessionPath, sessionPath } from "../state/place";
+import { comparePath, navigate, newSessionPath, sessionPath, usePlace } from "../state/place";
 import { addNote, useSession } from "../state/session";
 import { toast } from "../state/toasts";
 import { openSubagent } from "../subagents/open";
@@ -33,6 +33,8 @@ interface Invocation extends Outgoing {
   args: string;
   /** The session's id, once it has been made if there was none. */
   needSession(): Promise<string>;
+  /** Sends what was typed as a prompt, which the host expands. */
+  sendAsPrompt(): Promise<void>;
 }
 
 /** By name, or by name and arguments. A name alone matches a host's command only without arguments. */
@@ -40,6 +42,11 @@ const CARRIED_OUT_HERE = new Map<string, (invocation: Invocation) => unknown>([
   ["help", () => useComposer.setState({ dialog: { kind: "help" } })],
   ["connect", () => useLayout.setState({ settings: "models" })],
   ["settings", () => useLayout.setState({ settings: "general" })],
+  ["skills", () => useLayout.setState({ settings: "skills" })],
+  ["skills new", () => useLayout.setState({ isSkillBuilderOpen: true })],
+  ["mcps", () => useLayout.setState({ settings: "mcp" })],
+  ["context", (invocation) => navigate(sessionPath(existingSession(invocation), "context"))],
+  ["memory", openMemory],
   ["clear", startAnew],
   ["sessions", openSearch],
   ["resume", ({ args }) => (args ? resume(args) : openSearch())],
@@ -68,16 +75,19 @@ export const AGENT_PREFIX = "agent:";
 const REDACT = "--redact";
 
 /** No reason to make a session. */
-const SESSIONLESS = ["agents", "tools", "reload", "changelog", "gc"];
+const SESSIONLESS = ["agents", "tools", "reload", "changelog", "gc", "skills", "mcps", "memory"];
 
 export function useCommands(): CommandInfo[] | undefined {
   const descriptions = useText(commandText);
-  const { data } = useSWR("commands", loadCommands, { revalidateOnFocus: false });
+  const { workspaceId } = usePlace();
+  const { data } = useSWR(["commands", workspaceId], () => loadCommands(workspaceId), {
+    keepPreviousData: true,
+  });
   return data?.map((command) => ({
     ...command,
     // A page cannot open a file by its name, so the dialog asks for it.
     usage: command.name === "import" ? undefined : command.usage,
-    description: descriptions.get(command.name) ?? command.description,
+    description: (!command.source && descriptions.get(command.name)) || command.description,
   }));
 }
 
@@ -87,15 +97,10 @@ export async function runCommand(invocation: Invocation): Promise<void> {
     if (invocation.args) putBack(currentOwner(), { text: invocation.args, images: [] });
     return;
   }
-  const commands = invocation.commands ?? (await loadCommands());
+  const commands = invocation.commands ?? (await loadCommands(invocation.workspaceId));
   const known = commands.find((command) => namesOf(command).includes(invocation.name));
-  // The host's refusal suggests the nearest name.
-  if (!known) {
-    return post(invocation, undefined).catch((error: unknown) => {
-      const isUnknown = error instanceof ApiError && error.code === "unknown_command";
-      throw isUnknown ? new Error(`${error.message}\n${currentText(text).notACommand}`) : error;
-    });
-  }
+  if (!known) return runUnlisted(invocation);
+  if (known.source) return invocation.sendAsPrompt();
   const { name, runsIn } = known;
   if ((name === "agents" || name === "subagents") && openSubagent(invocation.args)) return;
   if (name === "agents" && (await runAgentsCommand(invocation, invocation.args))) return;
@@ -111,8 +116,25 @@ export async function runCommand(invocation: Invocation): Promise<void> {
   });
 }
 
-async function loadCommands(): Promise<CommandInfo[]> {
-  return (await call(api.GET("/api/commands"))).items;
+async function loadCommands(workspace?: string): Promise<CommandInfo[]> {
+  return (await call(api.GET("/api/commands", { params: { query: { workspace } } }))).items;
+}
+
+/** It may be a skill's bare name, or a file that is newer than the list. If not, the host suggests the nearest. */
+async function runUnlisted(invocation: Invocation): Promise<void> {
+  try {
+    await post(invocation, undefined);
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.fields.includes("session")) return invocation.sendAsPrompt();
+    if (error.code !== "unknown_command") throw error;
+    throw new Error(`${error.message}\n${currentText(text).notACommand}`, { cause: error });
+  }
+}
+
+function openMemory(invocation: Invocation): unknown {
+  const { sessionId } = invocation;
+  return sessionId ? navigate(sessionPath(sessionId, "memory")) : post(invocation, undefined);
 }
 
 async function post(invocation: Invocation, sid: string | undefined): Promise<void> {

@@ -61,13 +61,13 @@ function commandOf({ id, description }: AgentInfo): CommandInfo {
   return { name: AGENT_PREFIX + id, aliases: [], description, runsIn: "host" };
 }
 
-function ofCommand({ name, aliases, usage, description }: CommandInfo): Suggestion {
+function ofCommand({ name, aliases, usage, description, source }: CommandInfo): Suggestion {
   return {
     label: `/${name}`,
     hint: [usage, ...aliases.map((alias) => `/${alias}`)].filter(Boolean).join(" · "),
     detail: description,
     insert: `/${name} `,
-    isWhole: !usage?.startsWith("<"),
+    isWhole: source ? !usage && source !== "skill" : !usage?.startsWith("<"),
   };
 }
 

@@ -85,16 +85,23 @@ function first(): Outgoing | undefined {
 }
 
 async function send(outgoing: Outgoing): Promise<void> {
-  const { sessionId, requestId, text, images, delivery } = outgoing;
+  const { sessionId, text } = outgoing;
   await agentSwitched();
   const typed = classify(text);
   const needSession = async () => sessionId ?? createSession(ownerOf(outgoing));
-  if (typed.kind === "command") return runCommand({ ...outgoing, ...typed, needSession });
+  const sendAsPrompt = () => sendPrompt(outgoing);
+  if (typed.kind === "command")
+    return runCommand({ ...outgoing, ...typed, needSession, sendAsPrompt });
   if (typed.kind === "shell") {
     const body = { command: typed.command };
     await call(api.POST("/api/sessions/{sid}/shell", { ...inSession(await needSession()), body }));
     return;
   }
+  await sendAsPrompt();
+}
+
+async function sendPrompt(outgoing: Outgoing): Promise<void> {
+  const { sessionId, requestId, text, images, delivery } = outgoing;
   const body = { requestId, text, delivery, attachments: images.map(({ hash }) => hash) };
   // Together, so that a refused prompt leaves no empty session.
   if (!sessionId) await createSession(ownerOf(outgoing), body);

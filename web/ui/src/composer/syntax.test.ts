@@ -5,6 +5,7 @@ import { classify, matchCommands, mention, triggerAt } from "./syntax";
 test.each([
   ["/Model  a/b ", { kind: "command", name: "model", args: "a/b" }],
   ["/btw one\ntwo", { kind: "command", name: "btw", args: "one\ntwo" }],
+  ["/mcp:a.b:ask x", { kind: "command", name: "mcp:a.b:ask", args: "x" }],
   ["! ls -a", { kind: "shell", command: "ls -a" }],
   ["/usr/bin/x fails", { kind: "prompt" }],
   ["/notes.md is stale", { kind: "prompt" }],
@@ -14,6 +15,7 @@ test.each([
 
 test.each([
   ["/mo|", { kind: "command", query: "mo", start: 0 }],
+  ["/skill:p|", { kind: "command", query: "skill:p", start: 0 }],
   ["see @src/a| now", { kind: "path", query: "src/a", start: 4 }],
   ["/usr/|", undefined],
   ["a /mo|", undefined],

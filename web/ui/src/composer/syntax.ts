@@ -9,7 +9,7 @@ export type Typed =
 
 /** A first word with a second slash or a dot is a path, so its message is a prompt. */
 export function classify(text: string): Typed {
-  const [, name, args = ""] = /^\/(agent:\S*|[\w-]+)(\s.*)?$/s.exec(text) ?? [];
+  const [, name, args = ""] = /^\/([\w-]+(?::\S*)?)(\s.*)?$/s.exec(text) ?? [];
   if (name) return { kind: "command", name: name.toLowerCase(), args: args.trim() };
   const command = text.startsWith("!") && text.slice(1).trim();
   return command ? { kind: "shell", command } : { kind: "prompt" };
@@ -28,8 +28,7 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   const word = /\S*$/.exec(text.slice(Math.max(0, caret - MAX_QUERY_CHARS), caret))?.[0] ?? "";
   if (word.length === MAX_QUERY_CHARS) return undefined;
   const found = { query: word.slice(1), start: caret - word.length };
-  if (found.start === 0 && /^\/(agent:\S*|[\w-]*)$/.test(word))
-    return { kind: "command", ...found };
+  if (found.start === 0 && /^\/([\w-]+(:\S*)?)?$/.test(word)) return { kind: "command", ...found };
   return word.startsWith("@") ? { kind: "path", ...found } : undefined;
 }
 

@@ -1,16 +1,20 @@
 // How a tool call is named, and what is said of how it went.
 
 import {
+  BookOpen,
+  Brain,
   FileDiff,
   FilePen,
   FilePlus,
   FileText,
   FolderTree,
   GitBranch,
+  Globe,
   ListChecks,
   type LucideIcon,
   MessageCircleQuestionMark,
   Network,
+  Plug,
   Search,
   SquareActivity,
   SquareTerminal,
@@ -48,6 +52,15 @@ const ICONS = new Map<string, LucideIcon>([
   ["send_message", Network],
 ]);
 
+/** By the first word of the name. */
+const FAMILY_ICONS = new Map<string | undefined, LucideIcon>([
+  ["skill", BookOpen],
+  ["memory", Brain],
+  ["mcp", Plug],
+  ["webfetch", Globe],
+  ["websearch", Globe],
+]);
+
 export interface Fact {
   text: string;
   tone?: "success" | "warning" | "danger";
@@ -56,12 +69,12 @@ export interface Fact {
 }
 
 export function toolIcon(name: string): LucideIcon {
-  return ICONS.get(name) ?? Wrench;
+  return ICONS.get(name) ?? FAMILY_ICONS.get(name.split("_")[0]) ?? Wrench;
 }
 
 /** `Read` for `read_file`, and `Fetch page` for a `fetch_page` that has no name of its own. */
 export function toolTitle(name: string, words: Words): string {
-  const spaced = name.replace(/[_-]+/g, " ").trim();
+  const spaced = name.replace(/^mcp_/, "").replace(/[_-]+/g, " ").trim();
   return words.tools.get(name) ?? spaced.charAt(0).toUpperCase() + spaced.slice(1);
 }
 

@@ -12,7 +12,7 @@ import { PermissionsButton } from "../composer/PermissionsButton";
 import { useIsNarrow, useLayout } from "../state/layout";
 import { useLists } from "../state/lists";
 import { useOutlook } from "../state/outlook";
-import { navigate, sessionPath, type Tab, usePlace } from "../state/place";
+import { navigate, sessionPath, type Tab, TABS, usePlace } from "../state/place";
 import { useSession } from "../state/session";
 import { useRunningTasks } from "../tasks/state";
 import { tasksText } from "../tasks/text";
@@ -23,8 +23,6 @@ import { Tabs } from "../ui/Tabs";
 import styles from "./Header.module.css";
 import { text } from "./text";
 import { Title } from "./Title";
-
-const TABS: Tab[] = ["conversation", "trajectory"];
 
 export function Header(): ReactNode {
   const words = useText(text);
@@ -39,6 +37,8 @@ export function Header(): ReactNode {
   const listed = useLists(({ sessions }) => (sessionId ? sessions[sessionId] : undefined));
   const opened = useSession(({ view }) => view?.overview.session);
   const session = sessionId && opened?.id.startsWith(sessionId) ? opened : listed;
+  const hasMemory = useOutlook()?.memory ?? true;
+  const tabs: Tab[] = TABS.filter((value) => value !== "memory" || hasMemory);
   return (
     <header className={styles.header}>
       <div className={styles.bar}>
@@ -64,8 +64,9 @@ export function Header(): ReactNode {
           {session && (
             <Tabs
               label={words.views}
+              className={styles.tabs}
               value={tab}
-              tabs={(TABS.includes(tab) ? TABS : [...TABS, tab]).map((value) => ({
+              tabs={(tabs.includes(tab) ? tabs : [...tabs, tab]).map((value) => ({
                 value,
                 label: words[value],
               }))}

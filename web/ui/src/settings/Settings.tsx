@@ -1,11 +1,13 @@
 // The settings dialog. A search shows every page at once, and each row hides unless it matches.
 
 import {
+  BookOpen,
   Bot,
   Cpu,
   Database,
   Info,
   Palette,
+  Plug,
   Search,
   SearchX,
   SlidersHorizontal,
@@ -14,6 +16,8 @@ import {
 import type { LucideIcon } from "lucide-react";
 import { type ComponentType, type ReactNode, useState } from "react";
 import { Presets } from "../agents/Presets";
+import { Servers } from "../mcp/Servers";
+import { Skills } from "../skills/Skills";
 import { type SettingsPage, useIsNarrow, useLayout } from "../state/layout";
 import { common } from "../text/common";
 import { useText } from "../text/text";
@@ -33,6 +37,8 @@ const PAGES: { id: SettingsPage; icon: LucideIcon; Page: ComponentType }[] = [
   { id: "general", icon: SlidersHorizontal, Page: General },
   { id: "models", icon: Cpu, Page: Models },
   { id: "agents", icon: Bot, Page: Presets },
+  { id: "skills", icon: BookOpen, Page: Skills },
+  { id: "mcp", icon: Plug, Page: Servers },
   { id: "appearance", icon: Palette, Page: Appearance },
   { id: "data", icon: Database, Page: Data },
   { id: "about", icon: Info, Page: About },

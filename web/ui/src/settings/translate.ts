@@ -73,6 +73,22 @@ const translations = defineText<Translations>(
         "Tamaño de las instrucciones",
         "El máximo de bytes de archivos AGENTS.md que se añaden de una vez.",
       ],
+      "context.governor": [
+        "Regulador de contexto",
+        "Abrevia los resultados obsoletos y conserva tus instrucciones al compactar. En sombra solo mide.",
+      ],
+      "builtinPlugins.memory.enabled": [
+        "Memoria",
+        "Guarda recuerdos y los recupera en sesiones posteriores.",
+      ],
+      "builtinPlugins.memory.injectBudgetTokens": [
+        "Memoria al empezar",
+        "El máximo de tokens de recuerdos con que empieza una sesión.",
+      ],
+      "websearch.provider": [
+        "Búsqueda web",
+        "Quién responde a las búsquedas del modelo. Tavily, Brave y SerpApi necesitan una clave, y SearXNG una dirección.",
+      ],
       "limits.maxTurns": [
         "Turnos por ejecución",
         "Detiene una ejecución tras este número de peticiones al modelo.",
@@ -116,6 +132,10 @@ const translations = defineText<Translations>(
       low: "bajo",
       medium: "medio",
       high: "alto",
+      off: "apagado",
+      shadow: "en sombra",
+      on: "encendido",
+      automatic: "automático",
     },
   },
 );

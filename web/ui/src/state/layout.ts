@@ -4,7 +4,8 @@ import { useSyncExternalStore } from "react";
 import { create } from "zustand";
 import { usePreferences } from "./preferences";
 
-export type SettingsPage = "general" | "models" | "agents" | "appearance" | "data" | "about";
+export type SettingsPage =
+  "general" | "models" | "agents" | "skills" | "mcp" | "appearance" | "data" | "about";
 export type PanelTab = "files" | "changes" | "tasks" | "preview" | "plan" | "proof";
 
 interface Layout {
@@ -12,6 +13,7 @@ interface Layout {
   isDrawerOpen: boolean;
   isSearchOpen: boolean;
   isPermissionsOpen: boolean;
+  isSkillBuilderOpen?: boolean;
   settings?: SettingsPage;
   panel?: PanelTab;
   /** Within the workspace. */

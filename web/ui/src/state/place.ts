@@ -6,7 +6,8 @@ import { useSession } from "./session";
 
 export { navigate } from "wouter/use-browser-location";
 
-export type Tab = "conversation" | "trajectory" | "compare";
+export const TABS = ["conversation", "trajectory", "context", "memory"] as const;
+export type Tab = (typeof TABS)[number] | "compare";
 
 export interface Place {
   /** Absent for a session that is yet to be made. */
@@ -30,7 +31,12 @@ export function usePlace(): Place {
   );
   const workspaceId = sessionId ? (known ?? ofOpenSession) : (kind === "w" && id) || known;
   if (sessionId && tab === "compare") return { sessionId, workspaceId, tab, otherId };
-  return { sessionId, workspaceId, tab: tab === "trajectory" ? tab : "conversation", seq };
+  return {
+    sessionId,
+    workspaceId,
+    tab: TABS.find((known) => known === tab) ?? "conversation",
+    seq,
+  };
 }
 
 export function sessionPath(id: string, tab: Tab = "conversation", seq?: number | null): string {

@@ -30,6 +30,7 @@ export function ApprovalPanel({ approval, ...turn }: { approval: Approval } & Tu
   const { isSpent, answer } = useAnswer();
   const { approvalId, effect, preview, prefixGrants = [], sessionGrant, offersSandbox } = approval;
   const leavesSandbox = approval.kind === "sandbox" && effect === "process";
+  const isServers = approval.name.startsWith("mcp_");
   const all: Offer[] = [
     { decision: "deny", key: "d" },
     { decision: "session", key: "s", grants: sessionGrant ? [sessionGrant] : [] },
@@ -88,8 +89,10 @@ export function ApprovalPanel({ approval, ...turn }: { approval: Approval } & Tu
       label={words.approval}
       icon={ShieldAlert}
       asker={approval.asker}
-      title={leavesSandbox ? words.leavesSandbox : words.titles[effect]}
-      tag={`${approval.name} · ${words.effects[effect]}`}
+      title={
+        leavesSandbox ? words.leavesSandbox : isServers ? words.usesServer : words.titles[effect]
+      }
+      tag={`${approval.name} · ${isServers ? "MCP" : words.effects[effect]}`}
       announcement={words.announceApproval(approval.name, approval.label)}
       footer={footer}
       {...turn}
@@ -127,6 +130,8 @@ function Granted({ grant }: { grant: Grant }): ReactNode {
   const words = useText(text).grants;
   if (grant.kind === "command") return <code>{grant.rule.join(" ")} *</code>;
   if (grant.kind === "secret_file") return <code>{grant.path}</code>;
+  if (grant.kind === "tool") return <code>{grant.name}</code>;
+  if (grant.kind === "site" || grant.kind === "private_site") return <code>{grant.host}</code>;
   if (grant.kind === "directory") return <code>{grant.path}/*</code>;
   return (grant.kind === "effect" && words.effects[grant.effect]) || words.alike;
 }

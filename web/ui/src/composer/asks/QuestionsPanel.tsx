@@ -44,7 +44,10 @@ export function QuestionsPanel({
   }
 
   function goOn(given: Reply): void {
-    if (answerOf(given).length === 0) return;
+    if (answerOf(given).length > 0) settle(given);
+  }
+
+  function settle(given: Reply): void {
     change(given);
     if (isLast) send(replies.with(step, given).map(answerOf));
     else setStep(step + 1);
@@ -78,6 +81,11 @@ export function QuestionsPanel({
       <div className={styles.steps}>
         {questions.length > 1 && <span>{words.step(step + 1, questions.length)}</span>}
         {step > 0 && <Button onClick={() => setStep(step - 1)}>{words.back}</Button>}
+        {(questions.length > 1 || options.length === 0) && (
+          <Button aria-disabled={isSpent} onClick={() => settle(NO_REPLY)}>
+            {words.skip}
+          </Button>
+        )}
         <Button
           look="primary"
           aria-disabled={isSpent || answerOf(reply).length === 0}

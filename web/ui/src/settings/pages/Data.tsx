@@ -100,6 +100,7 @@ function Sizes({ of }: { of: Collected }): ReactNode {
   const rows = [
     [words.onDisk, formatBytes(of.bytesBefore)],
     [words.deleted, words.sessions(of.sessionsErased, of.eventsErased)],
+    [words.forgotten, String(of.memoriesErased)],
     [words.unused, formatBytes(of.unused.bytes)],
     [words.expired, formatBytes(of.expired.bytes)],
     [words.kept, words.sessions(of.sessionsKept, of.eventsKept)],

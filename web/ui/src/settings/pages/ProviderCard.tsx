@@ -5,6 +5,7 @@ import { mutate } from "swr";
 import { api, call } from "../../api/client";
 import type { ProviderInfo } from "../../api/schema";
 import { useText } from "../../text/text";
+import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { Confirm } from "../../ui/Dialog";
 import { KeyInput } from "../KeyInput";
@@ -65,7 +66,7 @@ export function ProviderCard({ provider, isInUse, onChooseModel }: Props): React
     <div data-row role="group" aria-label={label} className={styles.card}>
       <div className={styles.cardHead}>
         <h5 className="ellipsis">{label}</h5>
-        {isInUse && <span className={styles.badge}>{words.inUse}</span>}
+        {isInUse && <Badge>{words.inUse}</Badge>}
         <div className={styles.cardActions}>
           <Button disabled={isReadOnly} onClick={check}>
             {words.check}

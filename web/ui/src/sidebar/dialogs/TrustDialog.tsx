@@ -73,24 +73,36 @@ export function TrustDialog({ workspaceId }: { workspaceId: string }): ReactNode
         <Failure error={shown.error} onRetry={() => setShown(undefined)} />
       ) : (
         <>
-          {config?.text && <p>{words.trustWarning}</p>}
-          {config?.text && (
-            <figure className={styles.config}>
-              <figcaption>{config.path}</figcaption>
-              <pre tabIndex={0}>{reveal(config.text.trimEnd())}</pre>
-            </figure>
-          )}
-          {config?.agents && <p>{words.agentsWarning}</p>}
-          {config?.agents && (
-            <figure className={styles.config}>
-              <pre tabIndex={0}>{reveal(config.agents.join("\n"))}</pre>
-            </figure>
-          )}
-          <p className={styles.note}>{obstacle || (config?.text && words.trustLasts)}</p>
+          <Part warning={words.trustWarning} caption={config?.path} source={config?.text} />
+          <Part warning={words.mcpWarning} caption=".mcp.json" source={config?.mcp} />
+          <Part warning={words.agentsWarning} source={config?.agents?.join("\n")} />
+          <Part warning={words.skillsWarning} source={config?.prompts?.join("\n")} />
+          <p className={styles.note}>
+            {obstacle || ((config?.text || config?.mcp) && words.trustLasts)}
+          </p>
           <Problem>{problem}</Problem>
         </>
       )}
     </Dialog>
+  );
+}
+
+interface PartProps {
+  warning: string;
+  caption?: string;
+  source?: string | null;
+}
+
+function Part({ warning, caption, source }: PartProps): ReactNode {
+  if (!source) return null;
+  return (
+    <>
+      <p>{warning}</p>
+      <figure className={styles.config}>
+        {caption && <figcaption>{caption}</figcaption>}
+        <pre tabIndex={0}>{reveal(source.trimEnd())}</pre>
+      </figure>
+    </>
   );
 }
 

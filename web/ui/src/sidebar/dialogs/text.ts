@@ -20,17 +20,20 @@ export const text = defineText(
     pinned: "Pinned",
     pinnedDetail: "Keeps it at the top of the sidebar.",
     trusted: "Trusted project",
-    trustedDetail: "Lets runs use its .rutter/config.json and its agents.",
+    trustedDetail: "Lets runs use its configuration, agents, skills and MCP servers.",
     archived: "Archived",
     archivedDetail: "Hides it and its sessions. Nothing is deleted.",
     readOnly: "This cannot be changed, because rutter serve was started with --read-only.",
     trustFixed: "Set by --trust-project or --config, with which rutter serve was started.",
-    noConfig: "This project has no .rutter/config.json, so there is nothing to trust.",
+    noConfig: "This project brings no configuration, so there is nothing to trust.",
     trustQuestion: "Trust this project?",
     trustWarning:
       "This project has its own configuration. Once trusted, it can choose where your code and keys are sent, and which commands run without asking.",
     agentsWarning:
       "This project has its own agents. Once trusted, they and any added later can instruct the model and choose it, but never allow more than you do.",
+    mcpWarning: "It names MCP servers. Once you allow those, they run with all your rights.",
+    skillsWarning:
+      "This project has its own skills or prompt templates. Once trusted, they and any added later can instruct the model.",
     trustLasts: "Until you trust it, runs ignore it. Any change to the file ends the trust.",
     alreadyTrusted: "You already trust this configuration.",
     configChanged: "The file changed while you were reading it. This is its new text.",
@@ -69,17 +72,21 @@ export const text = defineText(
     pinned: "Fijado",
     pinnedDetail: "Lo mantiene al principio de la barra lateral.",
     trusted: "Proyecto de confianza",
-    trustedDetail: "Permite que las ejecuciones usen su .rutter/config.json y sus agentes.",
+    trustedDetail:
+      "Permite que las ejecuciones usen su configuración, agentes, habilidades y servidores MCP.",
     archived: "Archivado",
     archivedDetail: "Lo oculta junto con sus sesiones. No se elimina nada.",
     readOnly: "No se puede cambiar, porque rutter serve se inició con --read-only.",
     trustFixed: "Lo decide --trust-project o --config, con que se inició rutter serve.",
-    noConfig: "Este proyecto no tiene .rutter/config.json, así que no hay nada en que confiar.",
+    noConfig: "Este proyecto no trae configuración, así que no hay nada en que confiar.",
     trustQuestion: "¿Confiar en este proyecto?",
     trustWarning:
       "Este proyecto tiene su propia configuración. Si confías en ella, podrá decidir adónde se envían tu código y tus claves, y qué comandos se ejecutan sin preguntar.",
     agentsWarning:
       "Este proyecto tiene sus propios agentes. Si confías en él, estos y los que se añadan podrán dar instrucciones al modelo y elegirlo, pero nunca permitir más que tú.",
+    mcpWarning: "Define servidores MCP. Cuando los permitas, se ejecutarán con todos tus permisos.",
+    skillsWarning:
+      "Este proyecto tiene sus propias habilidades o plantillas. Si confías en él, estas y las que se añadan podrán dar instrucciones al modelo.",
     trustLasts: "Hasta entonces, las ejecuciones la ignoran. Cualquier cambio anula la confianza.",
     alreadyTrusted: "Ya confías en esta configuración.",
     configChanged: "El archivo cambió mientras lo leías. Este es su nuevo texto.",

@@ -1,0 +1,66 @@
+// The words of the Skills page and the Skill Builder.
+
+import { defineText } from "../text/text";
+
+export const text = defineText(
+  {
+    builder: "Skill Builder",
+    about: "A skill is a folder of instructions that the model loads when a task calls for it.",
+    create: "New skill",
+    untrusted: "Its skills and prompt templates are not loaded.",
+    found: (count: number) => (count === 1 ? "1 skill" : `${count} skills`),
+    shadowed: "shadowed",
+    manual: "only by command",
+    idea: "What should the skill do, and when?",
+    change: "What should the model change?",
+    draft: "Draft it",
+    revise: "Revise",
+    byHand: "Write it myself",
+    drafting: "The model is writing…",
+    saving: "Saving…",
+    name: "Name",
+    description: "When to use it",
+    instructions: "Instructions",
+    dropFile: "Leave this file out",
+    saved: (path: string) => `Saved in ${path}.`,
+    savedUntrusted: (path: string) => `Saved in ${path}. It loads once you trust this project.`,
+    questions: { replace: "Replace the skill of this name?", discard: "Discard this draft?" },
+    verbs: { replace: "Replace", discard: "Discard" },
+    consequences: {
+      replace: "Its files of the same names are overwritten.",
+      discard: "It has not been saved.",
+    },
+  },
+  {
+    builder: "Creador de habilidades",
+    about:
+      "Una habilidad es una carpeta de instrucciones que el modelo carga cuando una tarea la pide.",
+    create: "Nueva habilidad",
+    untrusted: "Sus habilidades y plantillas no se cargan.",
+    found: (count) => (count === 1 ? "1 habilidad" : `${count} habilidades`),
+    shadowed: "tapada por otra",
+    manual: "solo con su comando",
+    idea: "¿Qué debe hacer la habilidad, y cuándo?",
+    change: "¿Qué debe cambiar el modelo?",
+    draft: "Redactarla",
+    revise: "Revisar",
+    byHand: "Escribirla yo",
+    drafting: "El modelo está escribiendo…",
+    saving: "Guardando…",
+    name: "Nombre",
+    description: "Cuándo usarla",
+    instructions: "Instrucciones",
+    dropFile: "Quitar este archivo",
+    saved: (path) => `Guardada en ${path}.`,
+    savedUntrusted: (path) => `Guardada en ${path}. Se cargará cuando confíes en este proyecto.`,
+    questions: {
+      replace: "¿Sustituir la habilidad con este nombre?",
+      discard: "¿Descartar el borrador?",
+    },
+    verbs: { replace: "Sustituir", discard: "Descartar" },
+    consequences: {
+      replace: "Se sobrescriben sus archivos del mismo nombre.",
+      discard: "No se ha guardado.",
+    },
+  },
+);
