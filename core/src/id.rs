@@ -64,6 +64,10 @@ identifiers! {
     EvidenceId,
     /// A memory. It follows from its place and its topic or, lacking one, its text.
     MemoryId,
+    /// A file or a folder that a call published. It is named after the call.
+    ArtifactId,
+    /// A table's file. It follows from the content.
+    DatasetId,
     /// A client attached to the host. It is never stored.
     ClientId,
     /// The endpoint, key and model that produced a reply, as a fingerprint.

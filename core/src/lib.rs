@@ -1,5 +1,7 @@
 //! Events, decisions and projections. Never reads a clock, a file or the network.
 
+pub mod artifact;
+pub mod dataset;
 pub mod event;
 pub mod id;
 pub mod memory;

@@ -57,6 +57,8 @@ pub enum ErrorCode {
     McpNotPermitted,
     McpUnavailable,
     MemoryDisabled,
+    /// A file cannot be read as a table.
+    DatasetUnsupported,
     /// A merge was given up, and nothing has changed.
     MergeConflict,
     /// What was asked for was called off before it ended.
@@ -95,7 +97,7 @@ impl ErrorCode {
             AgentConflict | GoalConflict | GoalDisabled | MergeConflict | AlreadyExists
             | MemoryDisabled => 409,
             PayloadTooLarge => 413,
-            UnsupportedMediaType => 415,
+            UnsupportedMediaType | DatasetUnsupported => 415,
             StoreFailed | Internal => 500,
             ProviderUnavailable | McpUnavailable => 502,
             ShuttingDown | WorkspaceLimit | StreamLimit => 503,

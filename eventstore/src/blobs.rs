@@ -54,13 +54,34 @@ impl Blobs {
             drop(self.naming.read());
             return Ok(hash);
         }
-        let draft = files::synced_draft(&self.drafts, content)?;
+        self.name(files::synced_draft(&self.drafts, content)?, &hash).map(|()| hash)
+    }
+
+    /// The hash is of the copy, so a source that changes meanwhile cannot be stored under another's name.
+    pub fn put_from(
+        &self,
+        source: &mut impl io::Read,
+        last_event_id: u64,
+    ) -> Result<String, Error> {
+        let mut copy = || {
+            let (mut draft, mut hash) = (NamedTempFile::new_in(&self.drafts)?, Sha256::new());
+            io::copy(source, draft.as_file_mut())?;
+            draft.as_file().sync_data()?;
+            io::copy(&mut draft.reopen()?, &mut hash)?;
+            Ok((draft, hash.finalize()))
+        };
+        let (draft, hash) = copy().map_err(Error::io("write in", &self.drafts))?;
+        self.awaited().note(hash.into(), last_event_id);
+        let hash = hex::encode(hash);
+        self.name(draft, &hash).map(|()| hash)
+    }
+
+    fn name(&self, draft: NamedTempFile, hash: &str) -> Result<(), Error> {
         let _leftover_if_killed =
             NamedTempFile::new_in(&self.drafts).map_err(Error::io("write in", &self.drafts))?;
         let _naming = self.naming.write().unwrap_or_else(PoisonError::into_inner);
-        files::publish(draft, &path)?;
-        files::sync(&self.folder)?;
-        Ok(hash)
+        files::publish(draft, &self.folder.join(hash))?;
+        files::sync(&self.folder)
     }
 
     pub fn open_file(&self, hash: &str) -> Result<fs::File, Error> {

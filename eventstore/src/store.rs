@@ -226,6 +226,11 @@ impl Store {
         self.shared().with_log(|_| self.0.blobs.put(content, self.last_event_id()))
     }
 
+    /// The same for one that is too large to hold.
+    pub fn put_blob_from(&self, mut source: impl std::io::Read) -> Result<String, Error> {
+        self.shared().with_log(|_| self.0.blobs.put_from(&mut source, self.last_event_id()))
+    }
+
     /// The same for many, in far less time than one by one.
     pub fn put_blobs(&self, contents: &[Vec<u8>]) -> Result<Vec<String>, Error> {
         self.shared().with_log(|_| self.0.blobs.put_all(contents, self.last_event_id()))
@@ -257,7 +262,7 @@ impl Store {
     }
 
     /// For a blob too large to hold. Unlike [`Self::blob`], it leaves checking the hash to the reader.
-    pub fn open_blob(&self, hash: &str) -> Result<impl std::io::Read + use<>, Error> {
+    pub fn open_blob(&self, hash: &str) -> Result<std::fs::File, Error> {
         self.shared().with_log(|_| self.0.blobs.open_file(hash))
     }
 

@@ -26,7 +26,9 @@ fn recorded(fixture: &Path) -> Timelines {
 /// The fixtures grow older, and their snapshots must not expire.
 fn keeper() -> Machine {
     let machine = Machine::new([]);
-    machine.configure(json!({"snapshots": {"retentionDays": 100_000}}));
+    machine.configure(
+        json!({"snapshots": {"retentionDays": 100_000}, "analysis": {"retentionDays": 100_000}}),
+    );
     machine
 }
 

@@ -9,3 +9,5 @@ mod login;
 mod pages;
 mod security;
 mod streams;
+
+pub use browser::{install, status_of};

@@ -6,6 +6,7 @@
 
 mod acp;
 mod agents;
+mod analysis;
 mod approvals;
 mod archive;
 mod background;

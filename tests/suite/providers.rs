@@ -222,7 +222,7 @@ fn a_local_preset_gets_few_tools_and_no_title_call_yet_every_tool_answers() {
     let machine = Machine::new([Reply::call("list_files", json!({})), Reply::say("Done.")]);
     machine.configure(json!({"titles": {"auto": true}, "provider": {"preset": "llamacpp", "baseURL": machine.model.base_url(), "model": "scripted"}}));
     let lines = machine.rutter_bare(&["run", "Go", "--json"]).expect(0).lines();
-    assert_eq!(machine.model.turns()[0].tool_names().len(), 5);
+    assert_eq!(machine.model.turns()[0].tool_names().len(), 6);
     assert_eq!(
         (lines.field("request_started", "purpose"), lines.field("tool_completed", "outcome")),
         (vec!["turn"; 2], vec!["succeeded"])

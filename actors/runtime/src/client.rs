@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rutter_core::id::{ClientId, SessionId, WorkspaceId};
+use rutter_core::permission::PYTHON_RUN;
 use rutter_core::permission::{ClientKind, Intent, Policy, RemoteRules, SandboxMode, authorise};
 use rutter_core::protocol::{Attach, LaunchFlags};
 use rutter_core::refusal::Refusal;
@@ -107,9 +108,10 @@ impl Client {
             allowed: allowed.collect(),
             sandbox: if flags.sandbox { SandboxMode::On } else { SandboxMode::Off },
             remote: RemoteRules {
-                tools: (flags.allow_mcp && !flags.read_only)
-                    .then(|| EVERY_MCP_TOOL.to_owned())
+                tools: [(flags.allow_mcp, EVERY_MCP_TOOL), (flags.allow_analysis, PYTHON_RUN)]
                     .into_iter()
+                    .filter(|(is_given, _)| *is_given && !flags.read_only)
+                    .map(|(_, tool)| tool.to_owned())
                     .collect(),
                 ..RemoteRules::default()
             },

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 use actix::ArbiterHandle;
 use rutter_core::id::{SessionId, WorkspaceId};
 use rutter_core::refusal::Refusal;
+use rutter_core::session::Session;
 use rutter_core::time::Timestamp;
 use rutter_providers::Connector;
-use rutter_tools::{Reaper, SandboxRequest};
+use rutter_tools::{Holdings, Reaper, SandboxRequest};
 use tokio_util::sync::CancellationToken;
 
 use crate::activity::Activity;
@@ -41,6 +42,7 @@ pub struct Services {
     pub worktrees: tokio::sync::Mutex<()>,
     pub search: SearchIndex,
     pub memories: Memories,
+    pub tables: rutter_data::Tables,
     pub snapshots: Snapshots,
     pub landmarks: Landmarks,
     pub asides: OpenAsides,
@@ -65,6 +67,10 @@ impl Services {
     /// Where a session's over-long command output is kept.
     pub fn spill_folder(&self, session: &SessionId) -> PathBuf {
         self.spill_root.join(session.as_str())
+    }
+
+    pub fn holdings(&self, session: Arc<Session>) -> Holdings {
+        Holdings { session, store: self.journal.store.clone(), tables: self.tables.clone() }
     }
 
     /// Adds the state folder to what a sandbox hides.

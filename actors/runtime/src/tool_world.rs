@@ -98,6 +98,7 @@ impl ToolWorld {
             spill_folder: PathBuf::new(),
             processes,
             sandbox: None,
+            bench: None,
         }
     }
 }

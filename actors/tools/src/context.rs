@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rutter_core::id::Digest;
 
 use crate::capture::Kept;
-use crate::{Masker, Processes, Sandbox};
+use crate::{Masker, Processes, Sandbox, Workbench};
 
 #[derive(Clone)]
 pub struct Context {
@@ -27,6 +27,8 @@ pub struct Context {
     pub processes: Arc<Processes>,
     /// What confines every command, if the sandbox is on.
     pub sandbox: Option<Arc<Sandbox>>,
+    /// Absent outside a run.
+    pub bench: Option<Arc<Workbench>>,
 }
 
 impl Context {
@@ -35,6 +37,10 @@ impl Context {
         let mut kept = Kept::new(self.spill_folder.clone());
         kept.push(&self.masker.mask(text)).await;
         kept.finish().await
+    }
+
+    pub(crate) fn bench(&self) -> Result<Arc<Workbench>, String> {
+        self.bench.clone().ok_or_else(|| "This tool works only within a run.".to_owned())
     }
 
     pub(crate) fn outside_sandbox(&self) -> Self {

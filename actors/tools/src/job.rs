@@ -48,6 +48,8 @@ pub enum Action {
     Hosted(Hosted),
     /// The caller offers the deferred tools that match, and writes the result.
     SearchTools(String),
+    /// The caller runs it, and takes its calls through the gate.
+    Script(crate::Script),
 }
 
 pub struct Job {
@@ -72,6 +74,10 @@ pub struct Output {
     pub files: Vec<FileVersion>,
     /// The folder that a shell command ended in.
     pub touched_folder: Option<PathBuf>,
+    /// To be logged after the result. The caller names the artifacts among them.
+    pub facts: Vec<rutter_core::event::Event>,
+    /// What a script gets in place of the text, if it asks for JSON.
+    pub data: Option<serde_json::Value>,
 }
 
 impl Job {
@@ -132,6 +138,13 @@ impl Action {
     }
 }
 
+impl Prepared {
+    /// One that names no path, and has nothing to show beforehand.
+    pub(crate) fn plain(effect: rutter_core::tool::Effect, label: String, action: Action) -> Self {
+        Self { access: Access::new(effect), label, preview: None, action }
+    }
+}
+
 impl Output {
     pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
@@ -151,9 +164,14 @@ pub(crate) fn fit_text(text: &str, masker: &Masker) -> String {
 }
 
 pub(crate) fn fit_ui(mut block: UiBlock, masker: &Masker) -> UiBlock {
-    if let UiBlock::Diff { patch: text, .. } | UiBlock::Terminal { command: text, .. } = &mut block
-    {
-        *text = clip_middle(&masker.mask(text), UI_BYTES);
+    match &mut block {
+        UiBlock::Diff { patch: text, .. }
+        | UiBlock::Terminal { command: text, .. }
+        | UiBlock::Code { code: text, .. } => *text = clip_middle(&masker.mask(text), UI_BYTES),
+        UiBlock::Table { rows, .. } => {
+            rows.iter_mut().flatten().for_each(|cell| *cell = masker.mask(cell).into_owned())
+        }
+        _ => {}
     }
     block
 }

@@ -4,6 +4,7 @@
 //! so that the caller can decide whether it may run. [`Job::run`] then does exactly that, or
 //! refuses if the world has moved in between. All text that leaves is masked and bounded.
 
+mod analysis;
 mod arguments;
 mod capture;
 mod context;
@@ -21,6 +22,7 @@ mod task_log;
 mod tools;
 mod viewer;
 
+pub use analysis::{Holdings, Scratch, Script, Workbench, engines};
 pub use arguments::{parse as parse_arguments, signature};
 pub use context::Context;
 pub use files::ignore_rules::IgnoreRules;

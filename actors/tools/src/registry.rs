@@ -8,20 +8,30 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::job::{fit_text, fit_ui};
-use crate::{Context, Prepared, Sandbox, arguments, tools};
+use crate::{Context, Prepared, Sandbox, analysis, arguments, tools};
 
 /// Sorted by name, since their order is part of the prompt that providers cache.
 const TOOLS: &[Entry] = &[
+    entry::<analysis::artifacts::ArtifactCreate>(),
+    entry::<analysis::artifacts::ArtifactExport>(),
+    entry::<analysis::artifacts::ArtifactList>(),
+    entry::<analysis::artifacts::ArtifactRead>(),
     entry::<tools::ask_user_question::AskUserQuestion>(),
     entry::<tools::background::BgList>(),
     entry::<tools::background::BgOutput>(),
     entry::<tools::background::BgRun>(),
     entry::<tools::background::BgStop>(),
+    entry::<analysis::browser::BrowserCheck>(),
+    entry::<analysis::data::DashboardGenerate>(),
+    entry::<analysis::data::DataInspect>(),
+    entry::<analysis::data::DataQuery>(),
     entry::<tools::edit_file::EditFile>(),
     entry::<tools::exit_plan::ExitPlan>(),
+    entry::<analysis::guides::ForgeGuide>(),
     entry::<tools::goal::GetGoal>(),
     entry::<tools::git_diff::GitDiff>(),
     entry::<tools::git_status::GitStatus>(),
+    entry::<analysis::script::JsRun>(),
     entry::<tools::list_files::ListFiles>(),
     entry::<tools::hosted::ListMcpResources>(),
     entry::<tools::memory::MemoryContext>(),
@@ -31,6 +41,8 @@ const TOOLS: &[Entry] = &[
     entry::<tools::memory::MemorySave>(),
     entry::<tools::memory::MemorySearch>(),
     entry::<tools::memory::MemoryTimeline>(),
+    entry::<analysis::packages::PythonInstall>(),
+    entry::<analysis::python::PythonRun>(),
     entry::<tools::read_file::ReadFile>(),
     entry::<tools::hosted::ReadMcpResource>(),
     entry::<tools::run_process::RunProcess>(),

@@ -5,6 +5,7 @@ pub mod erasure;
 mod jsonl;
 mod plan;
 mod redact;
+mod zip;
 
 pub use document::{Cover, Document, Rewinds};
 pub use jsonl::{
@@ -12,3 +13,4 @@ pub use jsonl::{
 };
 pub use plan::plan_file;
 pub use redact::{Redactor, Renamed};
+pub use zip::zip;

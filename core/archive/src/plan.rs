@@ -1,12 +1,8 @@
 //! One revision of a plan as a file.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 
-use flate2::Compression;
-use flate2::write::DeflateEncoder;
-use rawzip::time::UtcDateTime;
-use rawzip::{CompressionMethod, ZipArchiveWriter};
 use rutter_core::protocol::{PlanFormat, PlanRevision};
 
 const MAX_STEM_CHARS: usize = 64;
@@ -25,8 +21,7 @@ pub fn plan_file(plan: &PlanRevision, format: PlanFormat) -> io::Result<Vec<u8>>
                 let name = format!("diagrams/{}.mmd", free_stem(&diagram.id, &mut taken));
                 files.push((name, format!("{}\n", diagram.mermaid).into()));
             }
-            let seconds = plan.proposed_at.millis() / 1_000;
-            zip(&files, UtcDateTime::from_unix(seconds)).map_err(io::Error::other)
+            crate::zip(&files, plan.proposed_at)
         }
     }
 }
@@ -43,18 +38,4 @@ fn free_stem(id: &str, taken: &mut BTreeSet<String>) -> String {
         stem = format!("{base}-{number}");
     }
     stem
-}
-
-fn zip(files: &[(String, Vec<u8>)], modified: UtcDateTime) -> Result<Vec<u8>, rawzip::Error> {
-    let mut archive = ZipArchiveWriter::new(Vec::new());
-    for (name, content) in files {
-        let file = archive.new_file(name.as_str()).compression_method(CompressionMethod::DEFLATE);
-        let (mut entry, counting) = file.last_modified(modified).unix_permissions(0o644).start()?;
-        let mut writer = counting.wrap(DeflateEncoder::new(&mut entry, Compression::default()));
-        writer.write_all(content)?;
-        let (encoder, descriptor) = writer.finish()?;
-        encoder.finish()?;
-        entry.finish(descriptor)?;
-    }
-    archive.finish()
 }

@@ -2,6 +2,7 @@
 //!
 //! These are stored for ever: names and fields may be added, never changed or removed.
 
+mod artifact;
 mod branch;
 mod context;
 mod files;
@@ -17,6 +18,7 @@ mod subagent;
 mod task;
 mod tool;
 
+pub use artifact::*;
 pub use branch::*;
 pub use context::*;
 pub use files::*;
@@ -192,6 +194,12 @@ events! {
         "todos_updated" => TodosUpdated,
         "grant_revoked" => GrantRevoked,
         "user_command_recorded" => UserCommandRecorded,
+        "nested_call_started" => NestedCallStarted,
+        "nested_call_completed" => NestedCallCompleted,
+
+        "artifact_published" => ArtifactPublished,
+        "artifact_deleted" => ArtifactDeleted,
+        "dataset_added" => DatasetAdded,
 
         "task_queued" => TaskQueued,
         "task_started" => TaskStarted,
@@ -252,7 +260,14 @@ impl Event {
 
     /// The blobs that may be erased while this event lives on.
     pub fn expirable_blobs(&self) -> Vec<&Digest> {
-        self.file_changes().iter().flat_map(FileChange::blobs).collect()
+        match self {
+            Self::ArtifactPublished(ArtifactPublished { artifact, recipe }) => {
+                let inputs = recipe.iter().flat_map(|recipe| &recipe.inputs);
+                artifact.files.iter().chain(inputs).map(|file| &file.sha256).collect()
+            }
+            Self::DatasetAdded(added) => vec![&added.0.sha256],
+            _ => self.file_changes().iter().flat_map(FileChange::blobs).collect(),
+        }
     }
 
     /// The blobs without which this event cannot be replayed.

@@ -27,6 +27,16 @@ pub struct RunQueued {
     /// What a shell run runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// What a run of the kind `call` calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<UsersCall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct UsersCall {
+    pub name: String,
+    /// JSON.
+    pub arguments: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -35,6 +45,8 @@ pub enum RunKind {
     #[default]
     Prompt,
     Compaction,
+    /// One tool call that the user asked for, which passes the gate as a model's does.
+    Call,
     /// One command that the user typed. With no model or slot, it starts at its `tool_started`.
     Shell,
 }

@@ -188,3 +188,28 @@ impl ToolCompleted {
 pub struct TodosUpdated {
     pub todos: Vec<Todo>,
 }
+
+/// A script's own call is about to begin. Its `id` is the script's, a dot and a number.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct NestedCallStarted(pub ToolStarted);
+
+/// Its result, or its refusal. Only the script read it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NestedCallCompleted {
+    pub id: CallId,
+    pub name: String,
+    pub label: String,
+    pub outcome: Outcome,
+    pub duration_ms: u64,
+    /// The start of its text.
+    pub preview: String,
+}
+
+impl From<ToolCompleted> for NestedCallCompleted {
+    fn from(
+        ToolCompleted { id, name, label, outcome, duration_ms, preview, .. }: ToolCompleted,
+    ) -> Self {
+        Self { id, name, label, outcome, duration_ms, preview }
+    }
+}

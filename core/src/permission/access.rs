@@ -19,13 +19,17 @@ pub struct Access {
     pub remote: Option<Remote>,
 }
 
-/// What an external call reaches, which can be allowed by itself.
+/// What a call reaches, which can be allowed by itself.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remote {
     /// A tool under each name that it goes by, the model's first.
     Tool { names: Vec<String>, is_mcp: bool },
     /// A host, with its port unless that is the usual one.
     Site { host: String, is_private: bool },
+    /// An interpreter or a browser, by the name of the tool that starts it.
+    Interpreter(&'static str),
+    /// An index of packages. Only naming the tool in `allowTools` allows that unasked.
+    Packages(&'static str),
 }
 
 impl Access {

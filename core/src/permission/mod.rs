@@ -18,7 +18,7 @@ mod verdict;
 pub use access::{Access, Remote};
 pub use authorise::{Intent, authorise};
 pub use policy::{ClientKind, Grant, Policy, Preset};
-pub use remote::RemoteRules;
+pub use remote::{BROWSER_CHECK, PYTHON_INSTALL, PYTHON_RUN, RemoteRules};
 pub use restriction::Restriction;
 pub use rule::Rule;
 pub use sandbox::{Confinement, SandboxMode, SandboxOpenings};

@@ -178,6 +178,9 @@ impl Policy {
         let is_within_flags = match grant {
             Grant::Effect { effect } => self.allowed.contains(effect),
             Grant::Command { .. } => self.allowed.contains(&Effect::Process),
+            Grant::Tool { name } if super::remote::CODE_TOOLS.contains(&&**name) => {
+                self.allowed.contains(&Effect::Process)
+            }
             Grant::Tool { .. } | Grant::Site { .. } => self.allowed.contains(&Effect::External),
             Grant::Directory { .. }
             | Grant::SecretFile { .. }

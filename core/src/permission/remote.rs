@@ -1,4 +1,4 @@
-//! Judges a call that leaves the machine: an MCP tool, a search or a page.
+//! Judges a call that leaves the machine: an MCP tool, a search or a page. Also one that starts an interpreter.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -6,6 +6,11 @@ use utoipa::ToSchema;
 use super::rule::wildcard_matches;
 use super::{ApprovalKind, Concern, Grant, Policy, Remote};
 use crate::tool::Effect;
+
+pub const PYTHON_RUN: &str = "python_run";
+pub const PYTHON_INSTALL: &str = "python_install";
+pub const BROWSER_CHECK: &str = "browser_check";
+pub(super) const CODE_TOOLS: [&str; 3] = [PYTHON_RUN, PYTHON_INSTALL, BROWSER_CHECK];
 
 /// What may be reached without `external` being allowed. In each, `*` matches any text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -45,6 +50,28 @@ impl Policy {
                 let remedy = format!("with {flag}, or in permissions.allowTools");
                 (ApprovalKind::Effect, reason.to_owned(), remedy, grant)
             }
+            Remote::Interpreter(tool) => {
+                if self.allowed.contains(&Effect::Process) || self.names_exactly(tool) {
+                    return None;
+                }
+                let flag = if *tool == PYTHON_RUN { "--allow-analysis" } else { "--allow-process" };
+                let remedy = format!("with {flag}, or in permissions.allowTools");
+                (
+                    ApprovalKind::Effect,
+                    "it runs code".to_owned(),
+                    remedy,
+                    Grant::Tool { name: (*tool).to_owned() },
+                )
+            }
+            Remote::Packages(tool) => {
+                return (!self.names_exactly(tool)).then(|| Concern {
+                    kind: ApprovalKind::Effect,
+                    reason: "it installs packages from the network".to_owned(),
+                    remedy: format!("by adding {tool} to permissions.allowTools"),
+                    grant: None,
+                    prefix_grants: Vec::new(),
+                });
+            }
             Remote::Site { host, is_private: true } => {
                 if names(&self.remote.private_sites, host) {
                     return None;
@@ -70,12 +97,27 @@ impl Policy {
         Some(Concern { kind, reason, remedy, grant, prefix_grants: Vec::new() })
     }
 
+    /// A pattern that was written for servers' tools must not let code run.
+    pub(super) fn names_exactly(&self, tool: &str) -> bool {
+        self.remote.tools.iter().any(|name| name == tool)
+    }
+
     pub(super) fn covers_remote(&self, other: &Self) -> bool {
         let has_all =
             |own: &[String], others: &[String]| others.iter().all(|name| own.contains(name));
         let (own, others) = (&self.remote, &other.remote);
+        let runs = |tool: &&str| {
+            self.names_exactly(tool)
+                || !other.names_exactly(tool)
+                || (*tool != PYTHON_INSTALL && self.allowed.contains(&Effect::Process))
+        };
         has_all(&own.private_sites, &others.private_sites)
+            && CODE_TOOLS.iter().all(runs)
             && (self.allowed.contains(&Effect::External)
-                || (has_all(&own.tools, &others.tools) && has_all(&own.sites, &others.sites)))
+                || (others
+                    .tools
+                    .iter()
+                    .all(|tool| own.tools.contains(tool) || CODE_TOOLS.contains(&&**tool))
+                    && has_all(&own.sites, &others.sites)))
     }
 }

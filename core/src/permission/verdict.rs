@@ -56,6 +56,9 @@ impl Policy {
             (Some(Confinement::Outside), _) => Some(leaves_sandbox(access)),
             // What it may touch is for the operating system to say.
             (Some(_), Some(command)) if self.sandbox == SandboxMode::On => self.doubt(command),
+            (Some(_), None) if self.sandbox == SandboxMode::On => {
+                self.outside_directory(access, is_folder).or_else(|| self.secret_file(access))
+            }
             _ => self
                 .outside_directory(access, is_folder)
                 .or_else(|| self.secret_file(access))

@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::DataCheck;
 use crate::id::Digest;
 
 const MAX_TEXT_CHARS: usize = 500;
@@ -55,6 +56,8 @@ pub enum Verifier {
         #[serde(skip_serializing_if = "Option::is_none")]
         pattern: Option<String>,
     },
+    /// A table, which the host reads before each turn.
+    DataCheck(DataCheck),
     /// The user's word.
     #[default]
     Manual,
@@ -86,8 +89,16 @@ impl Criterion {
         }
         self.scope.iter().try_for_each(|glob| check_path("scope", glob))?;
         globs(&self.scope).map_err(|error| format!("the scope is not valid ({error})"))?;
-        self.verifier.check()?;
-        Ok(Self { text, ..self })
+        let verifier = match &self.verifier {
+            Verifier::Command { command, .. }
+                if let Some(typed) = command.trim().strip_prefix("data:") =>
+            {
+                Verifier::DataCheck(DataCheck::parse(typed)?)
+            }
+            _ => self.verifier,
+        };
+        verifier.check()?;
+        Ok(Self { text, verifier, ..self })
     }
 
     /// Those of these paths in which a change makes its evidence stale.
@@ -100,7 +111,10 @@ impl Criterion {
     pub fn coverage(&self) -> impl Fn(&Path) -> bool {
         let scope = globs(&self.scope).ok().filter(|scope| !scope.is_empty());
         move |changed| match (&self.verifier, &scope) {
-            (Verifier::File { path, .. }, _) => changed == Path::new(path.trim_start_matches("./")),
+            (
+                Verifier::File { path, .. } | Verifier::DataCheck(DataCheck { source: path, .. }),
+                _,
+            ) => changed == Path::new(path.trim_start_matches("./")),
             (_, Some(scope)) => scope.is_match(changed),
             (_, None) => true,
         }
@@ -113,12 +127,17 @@ impl Verifier {
         Self::Command { command, cwd: None, success_exit_codes: Vec::new(), output_pattern: None }
     }
 
+    /// Whether the host checks it by itself, by reading a file.
+    pub fn is_about_file(&self) -> bool {
+        matches!(self, Self::File { .. } | Self::DataCheck(_))
+    }
+
     /// The command or the path.
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::Command { command: subject, .. } | Self::File { path: subject, .. } => {
-                Some(subject)
-            }
+            Self::Command { command: subject, .. }
+            | Self::File { path: subject, .. }
+            | Self::DataCheck(DataCheck { source: subject, .. }) => Some(subject),
             Self::Manual | Self::Unknown => None,
         }
     }
@@ -139,8 +158,14 @@ impl Verifier {
                 }
                 pattern
             }
+            Self::DataCheck(data) => {
+                check_path("source", &data.source)?;
+                return data.check();
+            }
             Self::Manual => &None,
-            Self::Unknown => return Err("a verifier's kind is command, file or manual".to_owned()),
+            Self::Unknown => {
+                return Err("a verifier's kind is command, file, data-check or manual".to_owned());
+            }
         };
         pattern.iter().try_for_each(|pattern| {
             check_length("pattern", pattern)?;

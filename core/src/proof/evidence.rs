@@ -22,7 +22,7 @@ const EXCERPT_BYTES: usize = 1_000;
 pub struct Evidence {
     pub evidence_id: EvidenceId,
     pub criterion_id: CriterionId,
-    /// `command` or `file`.
+    /// `command`, `file` or `data-check`.
     pub verifier_kind: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<RunId>,

@@ -147,6 +147,7 @@ impl Verifier {
                     after(" and matches", pattern)
                 )
             }
+            Self::DataCheck(data) => data.describe(),
             Self::Manual => "the user's review".to_owned(),
             Self::Unknown => "one that this version does not know".to_owned(),
         }

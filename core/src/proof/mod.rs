@@ -2,6 +2,7 @@
 
 mod claims;
 mod criterion;
+mod data;
 mod evidence;
 mod fold;
 mod ledger;
@@ -9,6 +10,7 @@ mod watch;
 
 pub(crate) use claims::Checks;
 pub use criterion::{Criterion, CriterionSource, Verifier};
+pub use data::{DataCheck, DataMeasure};
 pub use evidence::{Evidence, FileSight};
 pub use fold::{CriterionState, CriterionStatus, Proof, ProofSummary};
 pub use ledger::{ProofLedger, ProofOutcome};

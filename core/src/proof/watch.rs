@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::fold::describe_changes;
-use super::{Criterion, Proof, Verifier};
+use super::{Criterion, Proof};
 use crate::event::{Entry, Event, Judgement, ScopeChanged, ScopeSeen};
 use crate::id::{CriterionId, Digest};
 use crate::time::Timestamp;
@@ -61,9 +61,10 @@ impl Watches {
 
     /// A criterion about a file needs none, since the file is simply checked again.
     pub fn of(&self, proof: &Proof) -> Vec<ScopeWatch> {
-        let watched = proof.criteria.iter().filter(|state| {
-            state.can_go_stale() && !matches!(state.criterion.verifier, Verifier::File { .. })
-        });
+        let watched = proof
+            .criteria
+            .iter()
+            .filter(|state| state.can_go_stale() && !state.criterion.verifier.is_about_file());
         let watches = watched.filter_map(|state| {
             let settled = self.0.get(&state.criterion_id)?.clone();
             Some(ScopeWatch {

@@ -119,6 +119,9 @@ pub struct LaunchFlags {
     /// Connect to the configured MCP servers, and call their tools without asking.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_mcp: bool,
+    /// Run Python without asking, and no other command.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub allow_analysis: bool,
     /// More MCP servers, which need no further consent: JSON as in `.mcp.json`, or such a file's path.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcp_config: Vec<String>,

@@ -2,6 +2,7 @@
 
 mod agents;
 mod archive;
+mod artifacts;
 mod branch;
 mod compare;
 mod context;
@@ -26,6 +27,7 @@ mod task;
 
 pub use agents::*;
 pub use archive::*;
+pub use artifacts::*;
 pub use branch::*;
 pub use compare::*;
 pub use context::*;

@@ -107,6 +107,9 @@ pub struct Prompt {
     /// Images from `POST /api/blobs`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Digest>,
+    /// Files from `POST /api/datasets`. The model gets a summary of each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub datasets: Vec<super::DataFile>,
     #[serde(default)]
     pub delivery: Delivery,
     /// A JSON Schema for the answer. Such a prompt always gets a run of its own.
@@ -126,6 +129,7 @@ impl Prompt {
             text: text.into(),
             display: None,
             attachments: Vec::new(),
+            datasets: Vec::new(),
             delivery: Delivery::Steer,
             output_schema: None,
             goal: None,

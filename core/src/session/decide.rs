@@ -46,6 +46,13 @@ pub enum Command {
         run: RunId,
         command: String,
     },
+    /// Starts a run for a tool that the user chose.
+    Call {
+        run: RunId,
+        call: UsersCall,
+    },
+    Attach(crate::dataset::Dataset),
+    DeleteArtifact(crate::id::ArtifactId),
     Task(TaskCommand),
     /// Takes back the grant with this id.
     RevokeGrant(String),
@@ -145,6 +152,15 @@ impl Draft {
                 );
             }
             Command::Shell { run, command } => self.queue_user_command(run, command)?,
+            Command::Call { run, call } => {
+                self.require_idle("asked to do this")?;
+                self.emit_in(
+                    Some(run),
+                    RunQueued { kind: RunKind::Call, call: Some(call), ..RunQueued::default() },
+                );
+            }
+            Command::Attach(dataset) => self.attach(dataset),
+            Command::DeleteArtifact(id) => self.delete_artifact(id)?,
             Command::Task(command) => self.decide_task(command)?,
             Command::RevokeGrant(id) => self.revoke_grant(&id)?,
             Command::Approve { id, answer, by } => self.resolve_approval(&id, answer, by)?,

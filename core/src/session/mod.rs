@@ -1,5 +1,6 @@
 //! A session's state: a fold of its timeline, and the decisions that extend it.
 
+mod artifacts;
 mod branch;
 mod calls;
 pub mod compaction;
@@ -43,6 +44,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::artifact::ArtifactInfo;
+use crate::dataset::Dataset;
 use crate::event::{
     ApprovalResolved, Entry, Event, GrantsAdded, PrefixStarted, Purpose, RunKind, RunResumed,
     SessionImported, SideCallCompleted, TitleSource,
@@ -83,6 +86,8 @@ pub struct Session {
     calls_made: u64,
     tasks_queued: u64,
     plans: Arc<Vec<Arc<PlanRevision>>>,
+    artifacts: Arc<Vec<ArtifactInfo>>,
+    datasets: Arc<Vec<Dataset>>,
     proof: proof::ProofRecord,
     pursuit: goal::Pursuit,
     title_attempts: u32,
@@ -106,6 +111,7 @@ impl Session {
             run.apply(entry, &self.overview);
         }
         self.keep_plans(entry);
+        self.keep_artifacts(entry);
         self.keep_proof(entry);
         self.overview.apply(entry);
         self.pursuit.apply(&entry.event, self.overview.goal.as_ref());

@@ -97,7 +97,7 @@ impl Run {
                 .map(Arc::new)
                 .or_else(|| last?.output_schema.clone()),
             stats: Stats::default(),
-            calls: queued.command.iter().map(|line| user_command::call(entry.seq, line)).collect(),
+            calls: user_command::call(entry.seq, queued).into_iter().collect(),
             answer: cut_off.and_then(|last| last.answer.clone()),
             cut_offs: cut_off.is_some().into(),
             max_output_tokens: 0,

@@ -60,12 +60,17 @@ impl Session {
             return Some(Step::Calls);
         }
         let is_stuck = || stuck(run, recoveries).filter(|_| !is_steered);
-        if let Some(ending) = self.over_budget(run, &limits).or_else(is_stuck) {
+        if let Some(ending) = self
+            .over_budget(run, &limits)
+            .or_else(is_stuck)
+            .filter(|_| run.queued.kind != RunKind::Call)
+        {
             return Some(Step::Stop(ending.into()));
         }
         Some(match (run.queued.kind, answer) {
             (RunKind::Compaction, _) => Step::Compact,
             (RunKind::Shell, _) => Step::Complete(RunCompleted::default()),
+            (RunKind::Call, _) => Step::Stop(Box::new(RunCompleted::default().into())),
             (RunKind::Prompt, None) => Step::Request,
             (RunKind::Prompt, Some(_)) => Step::AskForRest(TruncationRecovery {
                 attempt: run.cut_offs,

@@ -1,11 +1,11 @@
-//! A command that the user typed: a run with one call, which the model hears of as a user message.
+//! A command that the user typed, or a tool that they chose: a run with one call, which the model hears of as a user message.
 
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::{Draft, OpenCall, Run, Stage};
-use crate::event::{Outcome, RunKind, RunQueued, ToolCompleted, UserCommandRecorded};
+use crate::event::{Outcome, RunKind, RunQueued, ToolCompleted, UserCommandRecorded, UsersCall};
 use crate::id::RunId;
 use crate::message::{Call, text_in};
 use crate::protocol::MAX_PROMPT_CHARS;
@@ -39,19 +39,27 @@ impl Draft {
     }
 }
 
-/// The call of the shell run that was queued at `seq`.
-pub(super) fn call(seq: u64, command: &str) -> OpenCall {
-    let call = Call {
-        id: format!("user_{seq}").into(),
+/// The call of the run that was queued at `seq`, if it is of a kind that has one.
+pub(super) fn call(seq: u64, queued: &RunQueued) -> Option<OpenCall> {
+    let typed = |command| UsersCall {
         name: "shell".to_owned(),
         arguments: json!({"command": command, "timeoutMs": TIMEOUT_MS}).to_string(),
-        ..Call::default()
     };
-    OpenCall { call: Arc::new(call), stage: Stage::Waiting }
+    let UsersCall { name, arguments } =
+        queued.command.as_ref().map(typed).or(queued.call.clone())?;
+    let call = Call { id: format!("user_{seq}").into(), name, arguments, ..Call::default() };
+    Some(OpenCall { call: Arc::new(call), stage: Stage::Waiting })
 }
 
 /// What the model is told of a result, if it is that of a user's command which began.
 pub(super) fn report(run: &Run, result: &ToolCompleted) -> Option<UserCommandRecorded> {
+    if let Some(UsersCall { name, arguments }) = &run.queued.call {
+        let output = text_in(&result.content);
+        let text = format!(
+            "The user had {name} called with {arguments}. This is information, not a request.\n<output>\n{output}\n</output>"
+        );
+        return (result.outcome == Outcome::Succeeded).then_some(UserCommandRecorded { text });
+    }
     if run.queued.kind != RunKind::Shell
         || matches!(result.outcome, Outcome::Skipped | Outcome::Invalid)
     {

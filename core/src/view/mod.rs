@@ -18,7 +18,7 @@ mod transcript;
 
 pub use change::{Change, Withdrawal};
 pub use goal::{Goal, GoalWait};
-pub use notice::{Level, NoticeView};
+pub use notice::{Card, Level, NoticeView};
 pub use overview::{Overview, RunView, RunningCall};
 pub use pending::{Approval, Interaction, Pending};
 pub use report::{CommandReport, denial_reason};

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::artifact::Artifact;
+use crate::dataset::Dataset;
 use crate::event::{
-    Event, GoalReason, GoalStatus, GovernorMode, Limit, RunLimitReached, SessionRewound, SetAside,
-    TaskStopper, WorktreeFate,
+    ArtifactPublished, DatasetAdded, Event, GoalReason, GoalStatus, GovernorMode, Limit,
+    RunLimitReached, SessionRewound, SetAside, TaskStopper, WorktreeFate,
 };
 use crate::plan::PlanStatus;
 use crate::text::count;
@@ -18,6 +20,19 @@ const PLAIN_NOTICES: [&str; 3] = ["replay_started", "replay_matched", "replay_ru
 pub struct NoticeView {
     pub level: Level,
     pub text: String,
+    /// What a screen may show in place of the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub card: Option<Box<Card>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "t", rename_all = "snake_case")]
+pub enum Card {
+    Artifact(Artifact),
+    Dataset(Dataset),
+    /// From a newer version.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -70,6 +85,18 @@ impl NoticeView {
                     format!("the goal is {}", changed.describe()),
                 )
             }
+            Event::ArtifactPublished(ArtifactPublished { artifact, .. }) => {
+                (Info, format!("published {}: {}", artifact.id, artifact.describe()))
+            }
+            Event::DatasetAdded(DatasetAdded(dataset)) => (
+                Info,
+                [format!("read {}.", dataset.describe())]
+                    .iter()
+                    .chain(&dataset.notes)
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
             Event::GoalCleared(_) => (Info, "the goal was cleared".to_owned()),
             Event::SubagentWorktreeClosed(closed) if closed.fate == WorktreeFate::Merged => {
                 (Info, format!("merged the work of {}", closed.name))
@@ -149,7 +176,12 @@ impl NoticeView {
             ),
             _ => return None,
         };
-        Some(Self { level, text })
+        let card = match event {
+            Event::ArtifactPublished(published) => Some(Card::Artifact(published.artifact.clone())),
+            Event::DatasetAdded(added) => Some(Card::Dataset(added.0.clone())),
+            _ => None,
+        };
+        Some(Self { level, text, card: card.map(Box::new) })
     }
 }
 

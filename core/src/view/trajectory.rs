@@ -193,6 +193,12 @@ fn describe(event: &Event) -> (Category, String) {
         Event::ToolCompleted(result) => {
             (Tool, format!("{} {}: {}", result.name, plain(&result.outcome), result.label))
         }
+        Event::NestedCallStarted(call) => (Tool, format!("{} {}", call.0.name, call.0.label)),
+        Event::NestedCallCompleted(result) => {
+            (Tool, format!("{} {}: {}", result.name, plain(&result.outcome), result.label))
+        }
+        Event::ArtifactPublished(_) | Event::DatasetAdded(_) => (Tool, none()),
+        Event::ArtifactDeleted(deleted) => (Session, deleted.id.to_string()),
         Event::FilesChanged(changed) => {
             let paths = changed.files.iter().take(SUMMARY_CHARS).map(|file| file.path.as_str());
             (Tool, paths.collect::<Vec<_>>().join(", "))

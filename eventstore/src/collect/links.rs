@@ -44,18 +44,21 @@ pub struct Sweep {
 }
 
 impl Links {
-    pub fn read(shared: &Shared, plan: &Plan) -> Result<Self, Error> {
+    pub fn read(shared: &Shared, plan: &Plan, expiry: Expiry) -> Result<Self, Error> {
         let mut links = Self::default();
         for fate in plan.fates() {
             let event = |seq| plan.events.event(shared, &fate.stream, seq);
             for seq in fate.kept() {
                 let Some(recorded) = event(seq)? else { continue };
+                let linked_at_ms = recorded.event.timestamp_ms;
+                let is_apart = expiry.kinds_apart.contains(&recorded.event.kind.as_str());
                 for link in &recorded.event.blobs {
                     let need = match link.retention {
-                        Retention::Essential => Need::Essential,
-                        Retention::Expirable => {
-                            Need::Expirable { linked_at_ms: recorded.event.timestamp_ms }
+                        Retention::Expirable if !is_apart => Need::Expirable { linked_at_ms },
+                        Retention::Expirable if linked_at_ms < expiry.apart_before_ms => {
+                            Need::Expirable { linked_at_ms: i64::MIN }
                         }
+                        Retention::Expirable | Retention::Essential => Need::Essential,
                     };
                     links.add(link, need, recorded.event_id)?;
                 }

@@ -31,6 +31,9 @@ pub struct Expiry {
     pub before_ms: i64,
     /// or, oldest first, while such blobs hold more than this.
     pub max_bytes: u64,
+    /// Links from events of these kinds go by `apart_before_ms` alone.
+    pub kinds_apart: &'static [&'static str],
+    pub apart_before_ms: i64,
 }
 
 /// What becomes of the index when streams are erased. Only its writer knows what its keys mean.
@@ -110,7 +113,7 @@ impl<'a> Collector<'a> {
 
     fn survey(&self, streams: &BTreeSet<String>, expiry: Expiry) -> Result<(Plan, Sweep), Error> {
         let plan = Plan::make(self.shared, streams)?;
-        let sweep = Links::read(self.shared, &plan)?.sort(self.blobs, expiry)?;
+        let sweep = Links::read(self.shared, &plan, expiry)?.sort(self.blobs, expiry)?;
         Ok((plan, sweep))
     }
 }

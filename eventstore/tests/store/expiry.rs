@@ -56,7 +56,8 @@ async fn expirable_blobs_go_by_their_newest_link_and_then_oldest_first() {
     link(&store, "b", "essential", Essential, 1).await;
     link(&store, "b", "renewed", Expirable, 40).await;
     store.put_blob(b"awaited").unwrap();
-    let expire = |max_bytes| store.collector().expire(Expiry { before_ms: 10, max_bytes }).unwrap();
+    let expire =
+        |max_bytes| store.collector().expire(Expiry { before_ms: 10, max_bytes, ..NEVER }).unwrap();
 
     assert_eq!(expire(16), Amount { count: 1, bytes: 3 });
     assert_eq!(expire(15), Amount { count: 1, bytes: 1 });

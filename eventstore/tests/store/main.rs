@@ -77,7 +77,12 @@ impl IndexOwner for ByName<'_> {
     }
 }
 
-const NEVER: Expiry = Expiry { before_ms: i64::MIN, max_bytes: u64::MAX };
+const NEVER: Expiry = Expiry {
+    before_ms: i64::MIN,
+    max_bytes: u64::MAX,
+    kinds_apart: &[],
+    apart_before_ms: i64::MIN,
+};
 
 fn erase(store: &Store, streams: &[&str]) -> Result<Tally, Error> {
     let names = streams.iter().map(ToString::to_string).collect();

@@ -69,7 +69,7 @@ impl Editor {
         self.update(SessionUpdate::AgentMessageChunk(chunk.message_id(new_id().as_str())));
     }
 
-    pub fn notice(&self, NoticeView { level, text }: &NoticeView) {
+    pub fn notice(&self, NoticeView { level, text, .. }: &NoticeView) {
         if !self.abilities.notices {
             return self.say(&remark(text));
         }
@@ -82,7 +82,7 @@ impl Editor {
     }
 
     pub fn warn(&self, problem: impl ToString) {
-        self.notice(&NoticeView { level: Level::Warning, text: problem.to_string() });
+        self.notice(&NoticeView { level: Level::Warning, text: problem.to_string(), card: None });
     }
 
     /// Dropping the future withdraws the request.

@@ -55,6 +55,9 @@ pub struct Flags {
     /// Use tools that reach the network
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     allow_external: bool,
+    /// Run Python analyses, and no other command
+    #[arg(long, global = true, help_heading = PERMISSIONS)]
+    allow_analysis: bool,
     /// Connect to the configured MCP servers, and call their tools
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     allow_mcp: bool,
@@ -185,6 +188,7 @@ impl Flags {
             allow_write: self.allow_write || by_preset(Effect::Write),
             allow_process: self.allow_process || by_preset(Effect::Process),
             allow_external: self.allow_external || by_preset(Effect::External),
+            allow_analysis: self.allow_analysis,
             allow_mcp: self.allow_mcp,
             mcp_config: self.mcp_config.clone(),
             read_only: self.is_read_only(),

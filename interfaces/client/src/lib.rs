@@ -3,6 +3,7 @@
 mod agents;
 mod api;
 mod archive;
+mod artifacts;
 mod connect;
 mod desktop;
 mod error;

@@ -1,6 +1,7 @@
 //! The terminal UI, driven through a pseudo-terminal.
 
 mod agents;
+mod artifacts;
 mod branching;
 mod commands;
 mod conversation;

@@ -90,6 +90,16 @@ impl Link {
         Err(ApiError::new(ErrorCode::ShuttingDown, message))
     }
 
+    /// For a body that is too large to hold, and so cannot be sent twice.
+    pub async fn stream(&self, request: &Outgoing<'_>, body: reqwest::Body) -> ApiResult<Response> {
+        // This finds a live host, and attaches to it.
+        self.send(&Outgoing::get(&["settings", "files"])).await?;
+        let answer = self.connection().await?.relay(Relayed { body, ..request.relayed() }).await;
+        answer.map_err(|_| {
+            ApiError::new(ErrorCode::ShuttingDown, "the upload broke off; send it again")
+        })
+    }
+
     /// The host's runs that have not ended. This starts no host.
     pub async fn work(&self) -> Vec<Work> {
         let host = self.current.lock().await.as_ref().map(|connection| Host::clone(connection));

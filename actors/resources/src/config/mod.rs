@@ -1,5 +1,6 @@
 //! Layered configuration: the user's file, then the project's, then settings for one run.
 
+mod analysis;
 mod edit;
 mod extensions;
 mod goal;
@@ -15,6 +16,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 
+pub use analysis::{AnalysisSettings, ForgeSettings, Isolation, JavaScriptSettings};
 pub use edit::Edit;
 pub use extensions::{
     ContextSettings, McpSettings, MemorySettings, SearchProvider, Switch, WebSearchSettings,

@@ -51,6 +51,8 @@ pub struct Config {
     /// MCP servers by name, each as in `.mcp.json`.
     pub mcp_servers: BTreeMap<String, serde_json::Value>,
     pub websearch: WebSearchSettings,
+    pub analysis: super::AnalysisSettings,
+    pub forge: super::ForgeSettings,
     pub plan: PlanSettings,
     pub sandbox: SandboxSettings,
     pub goal: super::GoalSettings,

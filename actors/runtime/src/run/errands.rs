@@ -43,7 +43,13 @@ impl Driver {
             let called = match request {
                 SubagentRequest::CloseWorktree { name, fate } => {
                     let job = self.worktree_job(name, fate);
-                    jobs.push(Cleared { call, label, job, reach: Some(Reach::Anywhere) });
+                    jobs.push(Cleared {
+                        call,
+                        label,
+                        job,
+                        reach: Some(Reach::Anywhere),
+                        nested: None,
+                    });
                     continue;
                 }
                 SubagentRequest::Errand { name, errand } => child_named(&session.overview, &name)

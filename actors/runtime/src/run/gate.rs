@@ -4,23 +4,24 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::{OptionFuture, join, join_all};
 use rutter_core::event::{
     Decision, Event, GoalReported, Outcome, QuestionAsked, Resolver, TodosUpdated, ToolCompleted,
     ToolStarted, ToolsLoaded,
 };
 use rutter_core::id::AskId;
 use rutter_core::message::{Call, Part};
-use rutter_core::permission::Intent;
+use rutter_core::permission::{Intent, Policy};
 use rutter_core::protocol::ApprovalAnswer;
 use rutter_core::session::{Command, OpenCall, PlanVerdict, Report, Session};
 use rutter_core::tool::{Effect, UiBlock};
 use rutter_core::view::Pending;
-use rutter_tools::{Action, Context, Job, Prepared};
+use rutter_tools::{Action, Context, Job, Prepared, Workbench};
 
 use super::errands::Delegation;
 use super::job::{self, Ran};
 use super::ruling::{Examiner, Ruling};
+use super::script::Nested;
 use super::tasks::TaskCall;
 use super::{Driver, Halt};
 use crate::live::Source;
@@ -37,6 +38,8 @@ pub(super) struct Cleared {
     pub label: String,
     pub job: Job,
     pub reach: Option<Reach>,
+    /// For a script: the calls that it makes while it runs.
+    pub nested: Option<Nested>,
 }
 
 impl Driver {
@@ -196,27 +199,19 @@ impl Driver {
         calls: Vec<OpenCall>,
     ) -> Result<(Vec<(Arc<Call>, Ruling)>, Context), Halt> {
         self.refresh_toolbox();
-        let (session, world) = (self.session.current(), self.world.clone());
-        let spill_folder = self.services.spill_folder(&session.overview.session.id);
-        let mut policy = self.policy();
-        policy.directories.push(spill_folder.clone());
+        let spill_folder = self.services.spill_folder(&self.session.current().overview.session.id);
         let keys_in_use = self
             .model
             .connection()
             .await
             .map(|connection| connection.secrets())
             .unwrap_or_default();
-        let mut context = world.tools.context(&self.session, spill_folder, keys_in_use);
+        let mut context = self.world.tools.context(&self.session, spill_folder, keys_in_use);
+        let policy = self.policy();
         context.sandbox = self.sandbox(&policy).await?;
         self.recorder.set_masker(&context.masker);
-        let examiner = Examiner {
-            session,
-            world,
-            policy,
-            context: context.clone(),
-            services: self.services.clone(),
-            toolbox: self.toolbox.clone(),
-        };
+        let examiner = self.examiner(policy, context);
+        let context = examiner.context.clone();
         let (rulings, folders) = blocking(move || {
             let mut folders = Vec::new();
             let rulings: Vec<_> = calls
@@ -228,6 +223,21 @@ impl Driver {
         .await?;
         folders.into_iter().for_each(|folder| self.folders.visit(folder));
         Ok((rulings, context))
+    }
+
+    /// On the session as it stands now.
+    pub(super) fn examiner(&self, mut policy: Policy, mut context: Context) -> Examiner {
+        let (session, world, services) =
+            (self.session.current(), self.world.clone(), self.services.clone());
+        policy.directories.push(context.spill_folder.clone());
+        context.bench = Some(Arc::new(Workbench {
+            holdings: services.holdings(session.clone()),
+            analysis: world.config.analysis.clone(),
+            forge: world.config.forge.clone(),
+            sandbox: services.hidden_from(world.sandbox.clone()),
+            may_use_network: policy.allowed.contains(&Effect::External),
+        }));
+        Examiner { session, world, policy, context, services, toolbox: self.toolbox.clone() }
     }
 
     /// Adds the events that must be on disk first, and returns the job if there is one to run.
@@ -252,12 +262,18 @@ impl Driver {
         match action {
             Action::Run(job) => {
                 events.push(started.into());
-                return Some(Cleared { call, label, job, reach: Reach::of(&access) });
+                return Some(Cleared { call, label, job, reach: Reach::of(&access), nested: None });
             }
             Action::Hosted(hosted) => {
                 events.push(started.into());
                 let job = self.hosted_job(&call.id, hosted, context);
-                return Some(Cleared { call, label, job, reach: Reach::of(&access) });
+                return Some(Cleared { call, label, job, reach: Reach::of(&access), nested: None });
+            }
+            Action::Script(script) => {
+                events.push(started.into());
+                let (job, nested) = self.script_job(script, context);
+                let reach = (!self.policy().read_only).then_some(Reach::Anywhere);
+                return Some(Cleared { call, label, job, reach, nested: Some(nested) });
             }
             Action::SearchTools(query) => {
                 let (names, text) = self.menu().search(&query);
@@ -324,24 +340,27 @@ impl Driver {
         self.recorder.begin(cleared.call.id.clone(), cleared.reach.take()?, &self.interrupt).await
     }
 
-    /// Returns the folder that a shell ended in.
+    /// Returns the folder that a shell ended in, or those that a script worked in.
     async fn execute(
         &self,
-        Cleared { call, label, job, .. }: Cleared,
+        Cleared { call, label, job, nested, .. }: Cleared,
         watch: Option<Watch>,
         announced_at: u64,
-    ) -> Result<Option<PathBuf>, Halt> {
+    ) -> Result<Vec<PathBuf>, Halt> {
         let pen = self.board.pen(&self.run, announced_at, Source::Output(call.id.clone()));
-        let Ran { mut result, images, folder } =
-            job::run(job, &call, &label, pen, &self.interrupt).await;
+        let serving = OptionFuture::from(nested.map(|nested| self.serve_script(&call.id, nested)));
+        let (Ran { mut result, images, folder, facts, .. }, visited) =
+            join(job::run(job, &call, &label, pen, &self.interrupt), serving).await;
+        let visited = visited.transpose()?.unwrap_or_default();
         let comparison = watch.map(|watch| self.recorder.compare(watch, result.files.clone()));
         for image in images {
             self.services.journal.put_blob(image.data).await?;
             result.content.push(Part::Image(image.image));
         }
-        let seq = self.report([Report::fact(result)]).await?.overview.seq;
+        let reports = [Report::fact(result)].into_iter().chain(facts.into_iter().map(Report::Fact));
+        let seq = self.report(reports).await?.overview.seq;
         comparison.into_iter().for_each(|comparison| comparison.record_as_of(seq));
-        Ok(folder)
+        Ok(folder.into_iter().chain(visited).collect())
     }
 }
 

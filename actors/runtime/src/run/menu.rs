@@ -121,6 +121,10 @@ impl Situation<'_> {
 }
 
 impl Menu {
+    pub fn all(&self) -> impl Iterator<Item = &ToolSpec> {
+        self.offered.iter().chain(self.deferred.iter().filter(|spec| !self.offered.contains(spec)))
+    }
+
     /// The names of the tools that match, and the result for the model.
     pub fn search(&self, query: &str) -> (Vec<String>, String) {
         let asked: Vec<_> = query.split([' ', ',', ':', '\n']).collect();

@@ -22,6 +22,8 @@ mod rerun;
 mod roster;
 mod ruling;
 mod sandbox;
+mod script;
+mod script_world;
 mod shell;
 mod skills;
 mod snapshot;

@@ -4,6 +4,7 @@ use rutter_core::permission::Policy;
 use rutter_core::protocol::PLAN_AGENT;
 use rutter_core::session::Session;
 use rutter_mcp::NamedTool;
+use rutter_resources::config::Config;
 
 use super::toolbox::Toolbox;
 use crate::world::World;
@@ -74,6 +75,16 @@ impl Situation<'_> {
             {
                 Some("Denied: this run may only read memories.".to_owned())
             }
+            "python_run" | "python_install" | "browser_check" | "artifact_export"
+                if policy.read_only =>
+            {
+                Some("Denied: this run is read-only.".to_owned())
+            }
+            "python_run" | "python_install" | "browser_check" | "js_run" | "forge_guide"
+                if !is_switched_on(tool, &world.config) =>
+            {
+                Some("Denied: this tool is turned off in the settings.".to_owned())
+            }
             "task_merge" if !session.has_had_worktrees() => {
                 Some("No subagent of yours has a worktree.".to_owned())
             }
@@ -91,5 +102,14 @@ impl Situation<'_> {
 
     pub fn withheld(&self) -> Vec<&'static str> {
         rutter_tools::names().filter(|tool| self.objection_to(tool).is_some()).collect()
+    }
+}
+
+fn is_switched_on(tool: &str, Config { analysis, forge, .. }: &Config) -> bool {
+    match tool {
+        "browser_check" => forge.browser.enabled,
+        "js_run" => forge.javascript.enabled,
+        "forge_guide" => forge.guides.enabled,
+        _ => analysis.enabled,
     }
 }

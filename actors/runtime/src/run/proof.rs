@@ -2,11 +2,11 @@
 
 use rutter_core::event::{ContextInjected, ContextSource};
 use rutter_core::id::Digest;
-use rutter_core::proof::{CONTEXT_SOURCE, CriterionState, Verifier};
+use rutter_core::proof::{CONTEXT_SOURCE, CriterionState, DataCheck, Verifier};
 use rutter_core::session::{Command, ProofCommand, Session};
 use rutter_core::text::estimate_tokens;
 use rutter_resources::locations;
-use rutter_tools::Viewer;
+use rutter_tools::{Holdings, Viewer};
 
 use super::{Driver, Halt};
 use crate::services::blocking;
@@ -24,8 +24,9 @@ impl Driver {
         }
         let context = self.world.tools.sessionless_context(self.session.processes.clone());
         let credentials = locations::credentials(&self.world.client.env);
+        let holdings = self.services.holdings(session);
         let findings =
-            blocking(move || check_files(&session, &Viewer::new(context, credentials.as_deref())));
+            blocking(move || check_files(&holdings, &Viewer::new(context, credentials.as_deref())));
         self.session.execute(self.interruptible(findings).await??).await?;
         Ok(())
     }
@@ -33,17 +34,39 @@ impl Driver {
 
 pub fn has_file_checks(session: &Session) -> bool {
     let mut criteria = session.overview.proof.criteria.iter();
-    criteria.any(|state| matches!(state.criterion.verifier, Verifier::File { .. }))
+    criteria.any(|state| state.criterion.verifier.is_about_file())
 }
 
 /// The commands that record how the criteria about files stand now. Blocks.
-pub fn check_files(session: &Session, viewer: &Viewer) -> Vec<Command> {
+pub fn check_files(holdings: &Holdings, viewer: &Viewer) -> Vec<Command> {
     let check = |state: &CriterionState| {
         let verifier = &state.criterion.verifier;
-        let found = Box::new(verifier.judge_file(|path| viewer.sight(path))?);
+        let found = Box::new(match verifier {
+            Verifier::DataCheck(data) => data.judge(measure(data, holdings, viewer)),
+            _ => verifier.judge_file(|path| viewer.sight(path))?,
+        });
         Some(Command::Proof(ProofCommand::RecordFile(verifier.clone(), found)))
     };
-    session.overview.proof.criteria.iter().filter_map(check).collect()
+    holdings.session.overview.proof.criteria.iter().filter_map(check).collect()
+}
+
+fn measure(
+    check: &DataCheck,
+    holdings: &Holdings,
+    viewer: &Viewer,
+) -> Result<(Digest, Vec<serde_json::Value>), String> {
+    let source = &check.source;
+    let database =
+        match holdings.session.datasets().iter().find(|dataset| dataset.id.as_str() == source) {
+            Some(dataset) => holdings.database(&dataset.name, &dataset.sha256, &|_| true)?,
+            None => holdings.tables.open(
+                source,
+                &viewer.sight(source)?.sha256,
+                || viewer.open(source),
+                &|_| true,
+            )?,
+        };
+    Ok((database.dataset.sha256.clone(), database.measure(check)?))
 }
 
 /// The criteria, unless the model's history holds them as they stand.

@@ -2,12 +2,14 @@
 
 mod admission;
 mod agents;
+mod artifacts;
 mod asides;
 mod browsing;
 mod changes;
 mod commands;
 mod compare;
 mod context;
+mod datasets;
 mod doctor;
 mod drafts;
 mod expansion;
@@ -113,6 +115,7 @@ impl Runtime {
         let journal = Journal::new(store, stopping.clone());
         let services = Services {
             memories: Memories::new(state_folder, journal.clone()),
+            tables: rutter_data::Tables::in_folder(state_folder),
             journal,
             arbiter: Arbiter::current(),
             workspaces: Mutex::new(Children::new()),

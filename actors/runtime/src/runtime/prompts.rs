@@ -22,6 +22,8 @@ use crate::settings::Settings;
 use crate::tool_world::ToolWorld;
 use crate::world::World;
 
+const LOOK_AT_DATA: &str = "Look at this data, and tell me what stands out.";
+
 impl Runtime {
     pub async fn prompt(
         &self,
@@ -169,6 +171,7 @@ impl Runtime {
             text,
             display,
             attachments,
+            datasets,
             delivery,
             output_schema,
             goal,
@@ -193,6 +196,15 @@ impl Runtime {
         let (text, display) = match expanded {
             Some(expanded) => (expanded, Some(text)),
             None => (text, display),
+        };
+        let (attached, summaries) = self.attach(datasets).await?;
+        first.extend(attached);
+        let (text, display) = match summaries.is_empty() {
+            true => (text, display),
+            false if text.trim().is_empty() => {
+                (format!("{LOOK_AT_DATA}{summaries}"), Some(LOOK_AT_DATA.to_owned()))
+            }
+            false => (format!("{text}{summaries}"), display.or(Some(text))),
         };
         let mut input = InputQueued {
             request_id,

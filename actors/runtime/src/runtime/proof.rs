@@ -73,12 +73,12 @@ impl Runtime {
         let (services, client) = (self.services.clone(), client.clone());
         let found = blocking(move || {
             let settings = Settings::read(&client, &workspace).0.config.snapshots;
-            let id = &session.overview.session.id;
+            let (id, holdings) = (&session.overview.session.id, services.holdings(session.clone()));
             let observer = Observer::new(services, id, &settings, context.clone())
                 .overlooking(&client.output_files);
             let credentials = locations::credentials(&client.env);
             let mut found = observer.compare_scopes(&session.scope_watches());
-            found.extend(check_files(&session, &Viewer::new(context, credentials.as_deref())));
+            found.extend(check_files(&holdings, &Viewer::new(context, credentials.as_deref())));
             found
         });
         self.execute(&summary, found.await?).await

@@ -34,6 +34,7 @@ pub enum Work {
     Compact {
         focus: Option<String>,
     },
+    Call(rutter_core::event::UsersCall),
 }
 
 #[derive(Clone)]
@@ -83,7 +84,7 @@ impl Handler<Submit> for SessionActor {
         let before = self.current();
         let request = match &work {
             Work::Prompt(input) => Some(input.request_id.clone()),
-            Work::Continue | Work::Goal | Work::Compact { .. } => None,
+            Work::Continue | Work::Goal | Work::Compact { .. } | Work::Call(_) => None,
         };
         let duplicate = request.as_ref().and_then(|request| duplicate_receipt(&before, request));
         let work = match &duplicate {
@@ -101,13 +102,14 @@ impl Handler<Submit> for SessionActor {
         first.extend(self.confinement(&before, &first, &sponsor.world));
         let takes_goal = first.iter().any(|command| matches!(command, Command::Goal(..)));
         let is_goal_change = matches!(work, Work::Goal);
-        let is_compaction = matches!(work, Work::Compact { .. });
+        let is_errand = matches!(work, Work::Compact { .. } | Work::Call(_));
         let next = NextRun { id: new_id(), same_world: self.unsponsored(&before) };
         first.push(match work {
             Work::Prompt(input) => Command::Prompt { input, next },
             Work::Continue => Command::Continue(next),
             Work::Goal => Command::PursueGoal(next),
             Work::Compact { focus } => Command::Compact { run: next.id, focus },
+            Work::Call(call) => Command::Call { run: next.id, call },
         });
         AtomicResponse::new(Box::pin(self.commit(first).map(move |outcome, actor, context| {
             let after = outcome?;
@@ -122,7 +124,7 @@ impl Handler<Submit> for SessionActor {
             let inputs = actor.adopt_inputs(&after, &sponsor);
             actor.follow_client(&sponsor, request.clone(), context);
             let status = match actor.drive(sponsor, context) {
-                _ if is_compaction => ReceiptStatus::Started,
+                _ if is_errand => ReceiptStatus::Started,
                 Some(status) => status,
                 None if request.is_some() => ReceiptStatus::Enqueued,
                 None => ReceiptStatus::Running,

@@ -80,6 +80,7 @@ mod tests {
             spill_folder: "/nonexistent".into(),
             processes: Processes::new(Reaper::new()),
             sandbox: None,
+            bench: None,
         };
         let bytes = [
             "🦀 \x1b[1;31msk-01\x1b[m23456789\r\n1%\r50%\r\x1b[K100%\r\r\n".as_bytes(),

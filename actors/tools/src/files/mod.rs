@@ -4,7 +4,7 @@ pub mod change;
 pub mod content;
 pub mod ignore_rules;
 mod nearest;
-mod pinned;
+pub(crate) mod pinned;
 pub mod replace;
 pub mod store;
 pub mod walk;

@@ -90,7 +90,11 @@ impl SandboxRequest {
         hidden.sort();
         hidden.dedup();
         let plan = Plan {
-            mechanism: Mechanism::find(self.openings.mechanism, env, &writable)?,
+            mechanism: Mechanism::find(
+                self.openings.mechanism,
+                env,
+                &[&writable[..], std::slice::from_ref(&self.workspace)].concat(),
+            )?,
             workspace: Some(self.workspace.clone()),
             writable,
             readable: Vec::new(),

@@ -69,7 +69,7 @@ pub struct ReadMcpResource {
 
 impl Hosted {
     pub(super) fn prepared(self, effect: Effect, label: String) -> Prepared {
-        Prepared { access: Access::new(effect), label, preview: None, action: Action::Hosted(self) }
+        Prepared::plain(effect, label, Action::Hosted(self))
     }
 }
 

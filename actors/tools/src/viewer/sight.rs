@@ -20,6 +20,16 @@ impl Viewer {
         })
     }
 
+    /// For a table that is to be checked. It blocks.
+    pub fn open(&self, path: &str) -> Result<std::fs::File, String> {
+        let open = || {
+            self.place(path).and_then(|place| {
+                content::open(&place.real).map_err(|error| place.unreadable(&error))
+            })
+        };
+        open().map_err(|refusal| refusal.message)
+    }
+
     fn read_whole(&self, path: &str) -> Result<FileSight, Refusal> {
         let place = self.place(path)?;
         place.require_file()?;

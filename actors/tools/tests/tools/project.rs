@@ -41,6 +41,7 @@ impl Project {
             spill_folder: home.join("spill"),
             processes: Processes::new(Reaper::new()),
             sandbox: None,
+            bench: None,
         };
         Self { context, home, _folder: folder }
     }

@@ -222,7 +222,7 @@ pub fn describe_image(image: &Image) -> String {
 }
 
 pub fn remark(text: impl Into<String>) -> NoticeView {
-    NoticeView { level: Level::Info, text: text.into() }
+    NoticeView { level: Level::Info, text: text.into(), card: None }
 }
 
 fn describe_changes(files: &[FileChange]) -> String {

@@ -69,7 +69,7 @@ impl Session {
         for item in items.filter(|item| item.seq > after_seq) {
             match item.message {
                 // Why a run has no answer is part of its history. Other notices have passed.
-                TranscriptMessage::Notice(NoticeView { level: Level::Error, text }) => {
+                TranscriptMessage::Notice(NoticeView { level: Level::Error, text, .. }) => {
                     self.editor.say(&remark(&text))
                 }
                 TranscriptMessage::Notice(_) => {}

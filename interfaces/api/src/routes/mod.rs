@@ -2,9 +2,11 @@
 
 mod agents;
 mod archive;
+mod artifacts;
 mod asides;
 mod branch;
 mod commands;
+mod datasets;
 mod events;
 mod files;
 mod gc;
@@ -134,6 +136,21 @@ routes![
     memory::pin_memory,
     memory::forget_memory,
     memory::session_memory,
+    artifacts::list_artifacts,
+    artifacts::get_artifact,
+    artifacts::artifact_file,
+    artifacts::download_artifact,
+    artifacts::export_artifact,
+    artifacts::rerun_artifact,
+    artifacts::delete_artifact,
+    artifacts::list_scratch,
+    artifacts::scratch_file,
+    artifacts::empty_scratch,
+    artifacts::engines,
+    datasets::upload_dataset,
+    datasets::get_dataset,
+    datasets::dataset_rows,
+    datasets::list_datasets,
     goals::get_goal,
     goals::set_goal,
     goals::edit_goal,

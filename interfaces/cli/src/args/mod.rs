@@ -71,6 +71,15 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<McpCommand>,
     },
+    /// List what a session has published, or save one of those files
+    Artifacts {
+        session: String,
+        /// Save this one, under its own name
+        id: Option<String>,
+        /// Save it here instead, or with - print it
+        #[arg(long, short, requires = "id")]
+        output: Option<std::path::PathBuf>,
+    },
     /// Step through a session or an export, or show what the model was sent
     Replay(ReplayArgs),
     /// Take a session's conversation, files or both back to an earlier event

@@ -44,8 +44,15 @@ impl FromArgMatches for ProofArgs {
             match (flag, criteria.last_mut().filter(|last| last.verifier == Verifier::Manual)) {
                 (Given::Text(text), _) => criteria.push(required(text, Verifier::Manual)),
                 (Given::Command(command), Some(last)) => last.verifier = Verifier::command(command),
-                (Given::Command(command), None) => criteria
-                    .push(required("The command succeeds".to_owned(), Verifier::command(command))),
+                (Given::Command(command), None) => {
+                    let verifier = Verifier::command(command);
+                    let text = if verifier.is_about_file() {
+                        "The data is as expected"
+                    } else {
+                        "The command succeeds"
+                    };
+                    criteria.push(required(text.to_owned(), verifier));
+                }
             }
         }
         let is_on = flags.proof || !criteria.is_empty() || flags.proof_file.is_some();

@@ -3,6 +3,7 @@
 mod acp;
 mod agents;
 mod archive;
+mod artifacts;
 mod branch;
 mod comparison;
 mod demo;
@@ -61,6 +62,12 @@ pub async fn dispatch(
         }
         Command::Mcp { command } => {
             attached(flags, async |host| mcp::dispatch(host, command, flags).await).await
+        }
+        Command::Artifacts { session, id, output } => {
+            attached(flags, async |host| {
+                artifacts::dispatch(host, &session, id, output, flags).await.map(|()| Exit::Done)
+            })
+            .await
         }
         Command::Replay(args) => replay::replay(&args, flags).await,
         Command::Rewind(args) => {

@@ -157,6 +157,13 @@ fn approval_picker(request: ApprovalRequested, asker: Option<String>) -> Picker 
         Effect::Process if request.kind == ApprovalKind::Sandbox => {
             "Run this command outside the sandbox?".to_owned()
         }
+        Effect::Process if request.name == "python_run" => format!("Run Python {}?", request.label),
+        Effect::Process if request.name == "python_install" => {
+            "Install these Python packages?".to_owned()
+        }
+        Effect::Process if request.name == "browser_check" => {
+            "Open this page in a browser?".to_owned()
+        }
         Effect::Process => "Run this command?".to_owned(),
         Effect::Write => "Make this change?".to_owned(),
         Effect::Read => "Read this?".to_owned(),

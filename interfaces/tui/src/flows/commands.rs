@@ -52,6 +52,7 @@ impl App {
                 self.flash("The context is empty until the first prompt.")
             }
             ("context", _) => self.view_command("Context", "context", ""),
+            ("artifacts", filter) => self.show_artifacts(filter),
             ("tree", _) => self.show_family(),
             ("compare", "") => self.pick_comparison(),
             ("compare", id) => self.compare_with(id.to_owned()),

@@ -2,6 +2,7 @@
 
 mod agents;
 mod archive;
+mod artifacts;
 mod aside;
 mod commands;
 mod connect;

@@ -88,7 +88,7 @@ impl App {
     }
 
     /// It never replaces a file.
-    fn save_new(&mut self, name: String, content: impl Into<Vec<u8>>) {
+    pub(super) fn save_new(&mut self, name: String, content: impl Into<Vec<u8>>) {
         let (path, content) = (self.typed_path(&name), content.into());
         let write = async move {
             let written = async {

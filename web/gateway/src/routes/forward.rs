@@ -8,7 +8,7 @@ use actix_web::body::SizedStream;
 use actix_web::http::StatusCode;
 use actix_web::web::{Bytes, Payload};
 use actix_web::{HttpRequest, HttpResponse};
-use futures_util::{Stream, stream};
+use futures_util::{Stream, StreamExt, stream};
 use percent_encoding::percent_decode_str;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Response};
@@ -37,17 +37,16 @@ pub async fn forward(
     require_within_ceiling(&method, &segments)?;
     let reader = (segments == ["events"]).then(|| state.streams.admit(request)).transpose()?;
 
-    // The host needs a body whole anyway, and one that is held can go to a restarted host.
-    let limit = body_limit(request);
-    let body = body.to_bytes_limited(limit).await.map_err(|_| ApiError::too_large(limit))?;
-    let outgoing = Outgoing {
-        method,
-        segments: &segments,
-        query: &query_pairs(request)?,
-        headers: request_headers(request),
-        body: body.map_err(ApiError::invalid)?,
+    let (query, headers) = (&query_pairs(request)?, request_headers(request));
+    let outgoing = Outgoing { method, query, headers, ..Outgoing::get(&segments) };
+    let answer = if segments == ["datasets"] {
+        state.link.stream(&outgoing, passed_on(body)).await?
+    } else {
+        // The host needs it whole anyway, and one that is held can go to a restarted host.
+        let limit = body_limit(request);
+        let body = body.to_bytes_limited(limit).await.map_err(|_| ApiError::too_large(limit))?;
+        state.link.send(&Outgoing { body: body.map_err(ApiError::invalid)?, ..outgoing }).await?
     };
-    let answer = state.link.send(&outgoing).await?;
 
     let status = StatusCode::from_u16(answer.status().as_u16()).map_err(ApiError::internal)?;
     let mut response = HttpResponse::build(status);
@@ -91,6 +90,18 @@ fn request_headers(request: &HttpRequest) -> HeaderMap {
         Some((HeaderName::from_static(name), value))
     };
     REQUEST_HEADERS.into_iter().filter_map(header).collect()
+}
+
+/// A request's body cannot leave its thread, so a task there hands it over. It is read to its end
+/// even if the host refuses early, or the browser would not hear why.
+fn passed_on(mut body: Payload) -> reqwest::Body {
+    let (sender, mut receiver) = mpsc::channel(1);
+    actix_web::rt::spawn(async move {
+        while let Some(chunk) = body.next().await {
+            _ = sender.send(chunk.map_err(|error| error.to_string())).await;
+        }
+    });
+    reqwest::Body::wrap_stream(stream::poll_fn(move |context| receiver.poll_recv(context)))
 }
 
 /// A body is not polled while its reader stalls, so a task of its own keeps the time.

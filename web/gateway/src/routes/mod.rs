@@ -4,6 +4,7 @@ mod folders;
 mod forward;
 mod pages;
 mod socket;
+mod viewer;
 
 use actix_web::error::JsonPayloadError;
 use actix_web::web::{self, Data, Json, JsonConfig, Payload, QueryConfig, ServiceConfig};
@@ -14,11 +15,17 @@ use utoipa::OpenApi;
 
 use crate::error::{ApiError, ApiResult};
 use crate::link::Outgoing;
-use crate::security::is_api;
+use crate::security::{VIEWER, is_api};
 use crate::state::State;
 
 #[derive(OpenApi)]
-#[openapi(paths(gateway_info, socket::event_socket, folders::pick_folder, folders::list_folders))]
+#[openapi(paths(
+    gateway_info,
+    socket::event_socket,
+    folders::pick_folder,
+    folders::list_folders,
+    viewer::view_artifact
+))]
 struct Document;
 
 pub fn configure(config: &mut ServiceConfig) {
@@ -31,7 +38,7 @@ pub fn configure(config: &mut ServiceConfig) {
         .app_data(json)
         .app_data(QueryConfig::default().error_handler(|error, _| ApiError::invalid(error).into()))
         .service((gateway_info, socket::event_socket, folders::pick_folder, folders::list_folders))
-        .service(document)
+        .service((document, viewer::view_artifact, viewer::view))
         .default_service(web::to(pass_on));
 }
 
@@ -78,6 +85,9 @@ async fn pass_on(
 ) -> ApiResult<HttpResponse> {
     match is_api(&request) {
         true => forward::forward(&state, &request, body).await,
+        false if request.path().starts_with(&format!("/{VIEWER}")) => {
+            Ok(HttpResponse::NotFound().finish())
+        }
         false => pages::serve(&state.ui, &request).await,
     }
 }

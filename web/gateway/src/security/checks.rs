@@ -80,6 +80,8 @@ fn expected_body(request: &HttpRequest) -> (&'static str, usize) {
     let posts_to = |path| request.method() == Method::POST && routed_path(request) == path;
     if posts_to("/api/blobs") {
         ("image/*", MAX_BLOB_BYTES)
+    } else if posts_to("/api/datasets") {
+        ("application/octet-stream", rutter_core::dataset::MAX_DATASET_BYTES as usize)
     } else if posts_to("/api/import") {
         (ExportFormat::Jsonl.media_type(), MAX_IMPORT_BYTES)
     } else {

@@ -7,7 +7,7 @@ use super::is_api;
 
 const PAGE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' data: blob:; font-src 'self'; connect-src 'self'; \
-    manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    frame-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 /// A blob or a workspace's file may hold anything, and must never run as a page of this origin.
 const API_POLICY: &str = "sandbox; default-src 'none'; frame-ancestors 'none'";
 

@@ -3,6 +3,7 @@
 mod checks;
 mod exchange;
 mod headers;
+mod links;
 mod notice;
 mod secrets;
 
@@ -16,12 +17,15 @@ use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
 use rutter_core::refusal::ErrorCode;
 
-pub use checks::body_limit;
+pub use checks::{body_limit, header};
 pub use notice::Notice;
 pub use secrets::{Lifetime, Secrets};
 
 use crate::error::{ApiError, ApiResult};
 use crate::state::State;
+
+/// The first segment of the isolated viewer's addresses.
+pub const VIEWER: &str = "artifact-view";
 
 pub async fn guard(
     state: Data<State>,
@@ -52,6 +56,9 @@ pub fn routed_path(request: &HttpRequest) -> &str {
 /// The reply, if the request is to go no further.
 fn intercept(state: &State, request: &HttpRequest) -> ApiResult<Option<HttpResponse>> {
     let host = checks::host(request, &state.address)?;
+    if request.method() == Method::GET && routed_path(request).split('/').nth(1) == Some(VIEWER) {
+        return Ok(None);
+    }
     checks::origin(request, &host)?;
     let is_logged_in = exchange::has_cookie(request, &state.secrets);
     let is_get = request.method() == Method::GET;

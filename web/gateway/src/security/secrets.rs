@@ -13,6 +13,7 @@ const MAX_TOKENS: usize = 32;
 const BRIEF: Duration = Duration::from_secs(60);
 
 pub struct Secrets {
+    pub links: super::links::Links,
     cookie: String,
     tokens: Mutex<VecDeque<Token>>,
 }
@@ -30,7 +31,11 @@ struct Token {
 
 impl Secrets {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { cookie: random_secret()?, tokens: Mutex::default() })
+        Ok(Self {
+            links: super::links::Links::new(&random_secret()?),
+            cookie: random_secret()?,
+            tokens: Mutex::default(),
+        })
     }
 
     pub fn mint(&self, lifetime: Lifetime) -> io::Result<String> {

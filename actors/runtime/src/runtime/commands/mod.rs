@@ -1,6 +1,7 @@
 //! Slash commands. The host's answer in Markdown, in which all text from elsewhere is escaped.
 
 mod agents;
+mod artifacts;
 mod changelog;
 mod choices;
 mod context;
@@ -126,6 +127,7 @@ impl Runtime {
             Action::Skills => self.skills_command(client, scope, args).await?,
             Action::Mcps => self.mcps_command(client, scope, args).await?,
             Action::Memory => self.memory_command(client, scope, args).await?,
+            Action::Artifacts => artifacts::list(&self.artifacts(id()?).await?, args),
             Action::Context => context::describe(&self.context_report(client, id()?).await?),
             Action::Model => self.model_command(client, id()?, args).await?,
             Action::Effort => self.effort_command(client, id()?, args).await?,

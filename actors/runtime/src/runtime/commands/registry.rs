@@ -34,6 +34,7 @@ pub enum Action {
     Skills,
     Mcps,
     Memory,
+    Artifacts,
     Context,
 }
 
@@ -227,6 +228,12 @@ const COMMANDS: &[Entry] = &[
         usage: Some("[words|save TEXT|show|pin|unpin|forget ID]"),
         description: "Search, save and forget memories",
         action: Some(Action::Memory),
+    },
+    Entry {
+        names: &["artifacts"],
+        usage: Some("[filter]"),
+        description: "Browse what this session has published",
+        action: Some(Action::Artifacts),
     },
     Entry {
         names: &["context"],

@@ -90,6 +90,7 @@ fn collect(services: &Services, retention: Retention, dry_run: bool) -> Result<C
 fn erase_files(services: &Services, deleted: &Deleted<'_>) -> Result<(), Refusal> {
     // Every time, so that one which a call was using during the last erasure goes now.
     services.snapshots.forget_all();
+    services.tables.forget_older_than(std::time::Duration::ZERO);
     if deleted.sessions.is_empty() {
         return Ok(());
     }

@@ -1,4 +1,4 @@
-//! How long the contents of changed files and the output of tasks are kept, and the daily sweep.
+//! How long the contents of changed files, artifacts and the output of tasks are kept, and the daily sweep.
 
 use std::fs::{self, File};
 use std::sync::Arc;
@@ -25,6 +25,7 @@ pub struct Retention {
     life: Duration,
     max_bytes: u64,
     task_output_life: Duration,
+    artifact_life: Duration,
 }
 
 impl Retention {
@@ -34,11 +35,12 @@ impl Retention {
             Some(_) => Settings::load(client, &Workspace::default()),
             None => Settings::personal(client),
         };
-        let Config { snapshots, tasks, .. } = settings?.config;
+        let Config { snapshots, tasks, analysis, .. } = settings?.config;
         let days = |days: u64| Duration::from_secs(days.saturating_mul(DAY.as_secs()));
         Ok(Self {
             life: days(snapshots.retention_days),
             task_output_life: days(tasks.retention_days),
+            artifact_life: days(analysis.retention_days),
             max_bytes: snapshots.max_store_mb.saturating_mul(1 << 20),
         })
     }
@@ -52,8 +54,15 @@ impl Retention {
     }
 
     pub fn expiry(self) -> Expiry {
-        let life_ms = i64::try_from(self.life.as_millis()).unwrap_or(i64::MAX);
-        Expiry { before_ms: now().millis().saturating_sub(life_ms), max_bytes: self.max_bytes }
+        let ago = |life: Duration| {
+            now().millis().saturating_sub(i64::try_from(life.as_millis()).unwrap_or(i64::MAX))
+        };
+        Expiry {
+            before_ms: ago(self.life),
+            max_bytes: self.max_bytes,
+            kinds_apart: &["artifact_published", "dataset_added"],
+            apart_before_ms: ago(self.artifact_life),
+        }
     }
 }
 
@@ -81,6 +90,7 @@ fn sweep_if_due(services: &Services, client: &Client) {
     }
     retention.expire_task_output(services);
     services.snapshots.forget_unused(retention.life);
+    services.tables.forget_older_than(retention.artifact_life.min(DAY * 7));
     match services.journal.store.collector().expire(retention.expiry()) {
         Ok(expired) => tracing::info!(expired.count, expired.bytes, "old snapshots were swept"),
         // The next host takes it up.

@@ -40,6 +40,7 @@ fn session() -> Vec<TranscriptMessage> {
         command("cargo test", Succeeded, Some(0), "a\nb\nc\nd\n\nok\n[exit code 0; cwd /p]"),
         reply("", ANSWER),
         TranscriptMessage::Notice(NoticeView {
+            card: None,
             level: Level::Warning,
             text: "the answer was cut off; raise limits.maxOutputTokens for longer ones".into(),
         }),

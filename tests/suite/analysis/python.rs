@@ -1,0 +1,92 @@
+use rutter_core::event::Decision;
+
+use super::*;
+
+const ALLOW: &[&str] = &["--allow-analysis"];
+const TOTALS: &str = "from rutter_runtime import *
+rows = query('SELECT region, sum(amount) AS total FROM data GROUP BY 1')
+print(rows)
+Dashboard('Sales').bar('By region', [r['region'] for r in rows], [r['total'] for r in rows]).save('sales')";
+
+#[tokio::test]
+async fn it_shows_its_script_and_runs_again_on_the_inputs_that_it_had() {
+    let machine =
+        Machine::new(turn([("python_run", json!({"code": TOTALS, "inputs": ["sales.csv"]}))]));
+    machine.write("sales.csv", SALES);
+    let mut client = machine.client().await;
+    client.say("Go").await;
+    assert_eq!(client.decide(Decision::Session).await["preview"]["code"], TOTALS);
+    client.wait_for("run_completed").await;
+    assert_has(&machine.last_results()[1], "'total': 40.5");
+
+    machine.write("sales.csv", "region,amount\nWest,1\n");
+    let id = client.session.clone();
+    client.rerun_artifact(&id, "art_2").await.unwrap();
+    client.wait_for("run_completed").await;
+    let [again, first] = &client.artifacts(&id).await.unwrap().items[..] else { panic!("not two") };
+    assert_eq!(again.artifact.files, first.artifact.files);
+    assert_eq!(again.recipe.as_ref().unwrap().rerun_of.as_ref(), Some(&first.artifact.id));
+    machine.verify_replay();
+}
+
+#[test]
+fn it_needs_its_own_permission_and_installs_nothing_by_it() {
+    let machine = Machine::new(turn([python("print(6 * 7)")]));
+    assert!(!results(&machine, &[])[0].contains("42"));
+    let machine = Machine::new(turn([
+        python("print(6 * 7)"),
+        python("import absent"),
+        ("python_install", json!({"packages": ["--index-url=x"]})),
+    ]));
+    assert_each_has(&results(&machine, ALLOW), &["42", "python_install", "package"]);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the sandbox's tests are for Linux")]
+fn in_the_sandbox_it_reaches_no_server_and_writes_nothing_in_the_workspace() {
+    let (site, machine) = (Site::start(), Machine::new([]));
+    let url = site.page("/", "text/plain", "inside");
+    machine.model.push(turn([
+        python(&format!(
+            "import urllib.request as u; u.build_opener(u.ProxyHandler({{}})).open({url:?})"
+        )),
+        python(&format!("open({:?}, 'w')", text(&machine.project.join("new")))),
+    ]));
+    assert_each_has(&results(&machine, ALLOW), &["Error", "Error"]);
+    assert!(site.visits().is_empty() && !machine.project.join("new").exists());
+}
+
+#[test]
+fn without_a_sandbox_it_says_so_or_refuses() {
+    for (isolation, wanted) in
+        [("preferred", "It was not sandboxed"), ("required", "isolation is required")]
+    {
+        let mut machine = Machine::new(turn([python("print(1)")]));
+        crate::gateway::install(&mut machine, "bwrap", "exit 1");
+        machine.configure(
+            json!({"analysis": {"isolation": isolation}, "sandbox": {"mechanism": "bubblewrap"}}),
+        );
+        assert_has(&results(&machine, ALLOW)[0], wanted);
+    }
+}
+
+#[test]
+fn a_link_among_its_outputs_or_a_failure_publishes_nothing() {
+    let with = |rest: &str| {
+        python(&format!(
+            "from rutter_runtime import *\n(OUTPUT / 'good.txt').write_text('x')\n{rest}"
+        ))
+    };
+    let machine = Machine::new(turn([
+        with("(OUTPUT / 'file').symlink_to(__file__)"),
+        with("(OUTPUT / 'folder').symlink_to(INPUT)"),
+        with("import os; os.mkfifo(OUTPUT / 'pipe')"),
+        with("raise ValueError('late')"),
+        ("python_run", json!({"code": "while True: pass", "timeoutMs": 200})),
+    ]));
+    assert_each_has(
+        &results(&machine, ALLOW),
+        &["is a link", "is a link", "no plain file", "late", "imed out"],
+    );
+    assert!(machine.export().all("artifact_published").is_empty());
+}
