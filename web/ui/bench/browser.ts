@@ -2,7 +2,7 @@
 // RUTTER_BIN names the binary. BENCH_EVENTS shortens the long session, for a quick try.
 
 import type { BrowserContext, Page } from "@playwright/test";
-import { conversation, expect, test } from "../e2e/support";
+import { conversation, expect, say, test } from "../e2e/support";
 import { SCRIPT_BUDGET_BYTES, watchScripts } from "../e2e/support/scripts";
 import { buildSession, type Built } from "./sessions";
 
@@ -49,6 +49,27 @@ Gzipped script before the first conversation: ${(bytes / 1000).toFixed(1)} KB (t
 Opening the long session against the short one: ${(long / short).toFixed(2)}x (target 2x)
 
 ${table.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
+});
+
+test("table", async ({ page, rutter, open }) => {
+  const rows = Array.from(
+    { length: 1_000_000 },
+    (_, row) => `${row},region ${row % 9},${row % 977}.5`,
+  );
+  rutter.model.script("Seen.");
+  await open();
+  const buffer = Buffer.from(["id,region,amount", ...rows].join("\n"));
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "long.csv", mimeType: "text/csv", buffer });
+  await expect(page.getByRole("button", { name: "Send" })).toBeEnabled();
+  await say(page, "Look");
+  await conversation(page).getByRole("button", { name: "long.csv" }).click();
+  await expect(page.getByRole("tabpanel").getByText("1,000,000 rows")).toBeVisible();
+  const { gaps } = await page
+    .getByRole("grid")
+    .evaluate(scrollSteadily, { ...SCROLL, beginning: "region" });
+  console.log(`A million rows: ${describeDrops(gaps)} frames over ${DROPPED_GAP_MS} ms`);
 });
 
 async function inNewTab<T>(context: BrowserContext, use: (page: Page) => Promise<T>): Promise<T> {

@@ -5,6 +5,14 @@ import type { ErrorBody, ErrorCode, paths } from "./schema";
 
 export const api = createClient<paths>();
 
+// The gateway takes no POST that a form could have sent, even an empty one.
+api.use({
+  onRequest({ request: { method, headers } }) {
+    if (method === "POST" && !headers.has("Content-Type"))
+      headers.set("Content-Type", "application/json");
+  },
+});
+
 /** `unreachable` means that no answer came at all. */
 export class ApiError extends Error {
   constructor(

@@ -232,6 +232,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/datasets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stores the file that is its body, and answers with a line of JSON for each step of reading it. */
+        post: operations["upload_dataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{hash}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A stored file as a dataset, which it is read into if it has not been. */
+        get: operations["get_dataset"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{hash}/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of its rows, from any place in any order. */
+        get: operations["dataset_rows"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/doctor": {
         parameters: {
             query?: never;
@@ -309,6 +360,23 @@ export interface paths {
         };
         /** The 30 paths under the client's working folder that match best. Ignored files are left out. */
         get: operations["find_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/forge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The Python, the sandbox and the browser that a run would use. */
+        get: operations["engines"];
         put?: never;
         post?: never;
         delete?: never;
@@ -770,6 +838,126 @@ export interface paths {
         patch: operations["update_session"];
         trace?: never;
     };
+    "/api/sessions/{sid}/artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The newest first, plans among them. */
+        get: operations["list_artifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/artifacts/{aid}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One artifact, with the script that made it. */
+        get: operations["get_artifact"];
+        put?: never;
+        post?: never;
+        /** Deletes it. Its bytes stay in the store until they expire. */
+        delete: operations["delete_artifact"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/artifacts/{aid}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Its file, or its folder as a ZIP archive. */
+        get: operations["download_artifact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/artifacts/{aid}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Starts a run that copies it into the workspace, with the usual approval. */
+        post: operations["export_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/artifacts/{aid}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One of its files. */
+        get: operations["artifact_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/artifacts/{aid}/rerun": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Starts a run of its script on the same inputs, with the usual approval. */
+        post: operations["rerun_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/artifacts/{aid}/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A link to the artifact's files, which lasts ten minutes. */
+        post: operations["view_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/sessions/{sid}/btw": {
         parameters: {
             query?: never;
@@ -969,6 +1157,23 @@ export interface paths {
         put?: never;
         /** Takes up an interrupted run, prompts that are owed, or work that stopped short of an answer. */
         post: operations["continue_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/datasets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Those that were attached to a session, or that its calls read. */
+        get: operations["list_datasets"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1503,6 +1708,41 @@ export interface paths {
         };
         /** A page of a session's runs, from the end backwards. */
         get: operations["list_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/scratch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The files that its scripts have kept. */
+        get: operations["list_scratch"];
+        put?: never;
+        post?: never;
+        /** Removes them all, and says which they were. */
+        delete: operations["empty_scratch"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/{sid}/scratch/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One of them. */
+        get: operations["scratch_file"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2206,6 +2446,47 @@ export interface components {
             reason?: string | null;
             grants?: components["schemas"]["Grant"][];
         };
+        Artifact: {
+            id: components["schemas"]["ArtifactId"];
+            title: string;
+            /** @description What it is downloaded as. A folder's ends in `.zip`. */
+            fileName: string;
+            kind: components["schemas"]["ArtifactKind"];
+            preview?: components["schemas"]["Preview"] | null;
+            /** Format: int64 */
+            bytes: number;
+            files: components["schemas"]["ArtifactFile"][];
+            callId: components["schemas"]["CallId"];
+            tool: string;
+            /** @description The script that made it failed before its end. */
+            partial?: boolean;
+        };
+        ArtifactDeleted: {
+            id: components["schemas"]["ArtifactId"];
+        };
+        ArtifactFile: {
+            /** @description Relative, with no `..` and no hidden part. */
+            path: string;
+            sha256: components["schemas"]["Digest"];
+            /** Format: int64 */
+            bytes: number;
+        };
+        /** @description A file or a folder that a call published. It is named after the call. */
+        ArtifactId: string;
+        /** @description An artifact as its session has it now. */
+        ArtifactInfo: components["schemas"]["Artifact"] & {
+            status: components["schemas"]["ArtifactStatus"];
+            createdAt: components["schemas"]["Timestamp"];
+            recipe?: components["schemas"]["Recipe"] | null;
+        };
+        /** @enum {string} */
+        ArtifactKind: "dashboard" | "document" | "spreadsheet" | "image" | "data" | "code" | "archive" | "file";
+        /** @description It follows the result of its call. */
+        ArtifactPublished: components["schemas"]["Artifact"] & {
+            recipe?: components["schemas"]["Recipe"] | null;
+        };
+        /** @enum {string} */
+        ArtifactStatus: "ready" | "deleted" | "expired";
         /** @description Makes a prompt's text the objective of a new goal, whose id is the prompt's. */
         AsGoal: {
             tokenBudget?: components["schemas"]["TokenBudget"] | null;
@@ -2297,6 +2578,16 @@ export interface components {
         };
         Cancelled: {
             cancelled: boolean;
+        };
+        Card: (components["schemas"]["Artifact"] & {
+            /** @enum {string} */
+            t: "artifact";
+        }) | (components["schemas"]["Dataset"] & {
+            /** @enum {string} */
+            t: "dataset";
+        }) | {
+            /** @enum {string} */
+            t: "unknown";
         };
         /** @enum {string} */
         CatalogScope: "settings" | "models" | "commands" | "agents" | "skills" | "mcp" | "memory" | "unknown";
@@ -2497,6 +2788,23 @@ export interface components {
             eventsKept: number;
             blobsKept: components["schemas"]["BlobTotal"];
         };
+        Column: {
+            name: string;
+            type: components["schemas"]["ColumnKind"];
+            /** @description A currency sign or `%` that its numbers had. */
+            unit?: string | null;
+            /** Format: int64 */
+            empty: number;
+            /**
+             * Format: int64
+             * @description Absent if there are many.
+             */
+            distinct?: number | null;
+            /** @description The least and the greatest of numbers or dates. */
+            range?: string[];
+        };
+        /** @enum {string} */
+        ColumnKind: "integer" | "number" | "date" | "text";
         /** @description A slash command. */
         CommandInfo: {
             /** @description Without the slash. */
@@ -2816,6 +3124,35 @@ export interface components {
             lastSeq: number;
             blob?: components["schemas"]["Digest"] | null;
         };
+        DataCheck: {
+            /** @description A dataset's id, or a file of the workspace. Its first sheet is checked. */
+            source: string;
+            check: components["schemas"]["DataMeasure"];
+            column?: string | null;
+            /** @description A number or, for `equals`, text. */
+            expected: unknown;
+        };
+        /** @description A file of tables that is in the store. */
+        DataFile: {
+            sha256: components["schemas"]["Digest"];
+            /** @description Its extension says how to read it. */
+            name: string;
+        };
+        /** @enum {string} */
+        DataMeasure: "row_count" | "sum" | "equals";
+        Dataset: {
+            id: components["schemas"]["DatasetId"];
+            /** @description Its file's. */
+            name: string;
+            sha256: components["schemas"]["Digest"];
+            sheets: components["schemas"]["Sheet"][];
+            /** @description What was skipped, and what could be read in more than one way. */
+            notes: string[];
+        };
+        /** @description The user attached a file of tables, or a call read one. */
+        DatasetAdded: components["schemas"]["Dataset"];
+        /** @description A table's file. It follows from the content. */
+        DatasetId: string;
         /** @enum {string} */
         Decision: "once" | "prefix" | "session" | "sandbox" | "deny";
         /**
@@ -2860,6 +3197,15 @@ export interface components {
         ElisionReason: "superseded_read" | "duplicate_search" | "stale_bg_output" | "unknown";
         /** @enum {string} */
         ElisionState: "stubbed" | "shadow" | "waiting";
+        /** @description What the analysis tools would use. */
+        Engines: {
+            python?: string | null;
+            /** @description The mechanism that would confine Python. Absent if there is none. */
+            sandbox?: string | null;
+            /** @description Those that were installed for it on request. */
+            packages: string[];
+            browser?: string | null;
+        };
         /**
          * @description A link that stays inside the workspace has its target's kind.
          * @enum {string}
@@ -2889,7 +3235,7 @@ export interface components {
             correlationId: string;
         };
         /** @enum {string} */
-        ErrorCode: "validation_failed" | "config_invalid" | "provider_not_configured" | "unauthorized" | "forbidden_client" | "forbidden_origin" | "forbidden_host" | "capability_ceiling" | "path_outside_workspace" | "not_found" | "task_not_found" | "unknown_command" | "workspace_missing" | "workspace_archived" | "session_busy" | "session_read_only" | "nothing_to_continue" | "approval_resolved" | "runs_active" | "goal_conflict" | "goal_disabled" | "goal_not_found" | "agent_conflict" | "already_exists" | "mcp_not_permitted" | "mcp_unavailable" | "memory_disabled" | "merge_conflict" | "cancelled" | "protocol_mismatch" | "request_mismatch" | "session_diverged" | "payload_too_large" | "unsupported_media_type" | "store_failed" | "provider_unavailable" | "shutting_down" | "workspace_limit" | "stream_limit" | "internal";
+        ErrorCode: "validation_failed" | "config_invalid" | "provider_not_configured" | "unauthorized" | "forbidden_client" | "forbidden_origin" | "forbidden_host" | "capability_ceiling" | "path_outside_workspace" | "not_found" | "task_not_found" | "unknown_command" | "workspace_missing" | "workspace_archived" | "session_busy" | "session_read_only" | "nothing_to_continue" | "approval_resolved" | "runs_active" | "goal_conflict" | "goal_disabled" | "goal_not_found" | "agent_conflict" | "already_exists" | "mcp_not_permitted" | "mcp_unavailable" | "memory_disabled" | "dataset_unsupported" | "merge_conflict" | "cancelled" | "protocol_mismatch" | "request_mismatch" | "session_diverged" | "payload_too_large" | "unsupported_media_type" | "store_failed" | "provider_unavailable" | "shutting_down" | "workspace_limit" | "stream_limit" | "internal";
         /** @description The `type` and `data` of an event on a session's timeline. */
         Event: {
             data: components["schemas"]["SessionCreated"];
@@ -3136,6 +3482,26 @@ export interface components {
             /** @enum {string} */
             type: "UserCommandRecorded";
         } | {
+            data: components["schemas"]["NestedCallStarted"];
+            /** @enum {string} */
+            type: "NestedCallStarted";
+        } | {
+            data: components["schemas"]["NestedCallCompleted"];
+            /** @enum {string} */
+            type: "NestedCallCompleted";
+        } | {
+            data: components["schemas"]["ArtifactPublished"];
+            /** @enum {string} */
+            type: "ArtifactPublished";
+        } | {
+            data: components["schemas"]["ArtifactDeleted"];
+            /** @enum {string} */
+            type: "ArtifactDeleted";
+        } | {
+            data: components["schemas"]["DatasetAdded"];
+            /** @enum {string} */
+            type: "DatasetAdded";
+        } | {
             data: components["schemas"]["TaskQueued"];
             /** @enum {string} */
             type: "TaskQueued";
@@ -3214,7 +3580,7 @@ export interface components {
         Evidence: {
             evidenceId: components["schemas"]["EvidenceId"];
             criterionId: components["schemas"]["CriterionId"];
-            /** @description `command` or `file`. */
+            /** @description `command`, `file` or `data-check`. */
             verifierKind: string;
             runId?: components["schemas"]["RunId"] | null;
             callId?: components["schemas"]["CallId"] | null;
@@ -3234,6 +3600,11 @@ export interface components {
         EvidenceId: string;
         /** @description A command's result, or a look at a file, bore on a criterion. */
         EvidenceRecorded: components["schemas"]["Evidence"];
+        ExportArtifact: {
+            /** @description A folder, from the session's working folder. */
+            target: string;
+            overwrite?: boolean;
+        };
         /**
          * @description What kind of trouble a request met, which decides what is tried next.
          * @enum {string}
@@ -3692,6 +4063,18 @@ export interface components {
              */
             events: number;
         };
+        /** @description One line of the answer to an upload. The last has the dataset or the error. */
+        Ingestion: {
+            /**
+             * Format: float
+             * @description From 0 to 1.
+             */
+            progress: number;
+        } | {
+            dataset: components["schemas"]["Dataset"];
+        } | {
+            error: components["schemas"]["Refusal"];
+        };
         /** @description Input joined the conversation as a user message. */
         InputDelivered: {
             requestId: components["schemas"]["RequestId"];
@@ -3777,6 +4160,11 @@ export interface components {
              * @default false
              */
             allowMcp?: boolean;
+            /**
+             * @description Run Python without asking, and no other command.
+             * @default false
+             */
+            allowAnalysis?: boolean;
             /**
              * @description More MCP servers, which need no further consent: JSON as in `.mcp.json`, or such a file's path.
              * @default []
@@ -4026,6 +4414,19 @@ export interface components {
              */
             requestSeq?: number | null;
         };
+        /** @description Its result, or its refusal. Only the script read it. */
+        NestedCallCompleted: {
+            id: components["schemas"]["CallId"];
+            name: string;
+            label: string;
+            outcome: components["schemas"]["Outcome"];
+            /** Format: int64 */
+            durationMs: number;
+            /** @description The start of its text. */
+            preview: string;
+        };
+        /** @description A script's own call is about to begin. Its `id` is the script's, a dot and a number. */
+        NestedCallStarted: components["schemas"]["ToolStarted"];
         NotApplicable: {
             reason: string;
         };
@@ -4038,6 +4439,7 @@ export interface components {
         NoticeView: {
             level: components["schemas"]["Level"];
             text: string;
+            card?: components["schemas"]["Card"] | null;
         };
         OpenWorkspace: {
             /** @description Any folder inside it. */
@@ -4149,6 +4551,15 @@ export interface components {
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
         };
+        Page_ArtifactInfo: {
+            items: (components["schemas"]["Artifact"] & {
+                status: components["schemas"]["ArtifactStatus"];
+                createdAt: components["schemas"]["Timestamp"];
+                recipe?: components["schemas"]["Recipe"] | null;
+            })[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
         Page_Aside: {
             items: {
                 question: string;
@@ -4183,6 +4594,19 @@ export interface components {
                 /** @description It means nothing in a browser. */
                 terminalOnly?: boolean;
                 source?: components["schemas"]["CommandSource"] | null;
+            }[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
+        Page_Dataset: {
+            items: {
+                id: components["schemas"]["DatasetId"];
+                /** @description Its file's. */
+                name: string;
+                sha256: components["schemas"]["Digest"];
+                sheets: components["schemas"]["Sheet"][];
+                /** @description What was skipped, and what could be read in more than one way. */
+                notes: string[];
             }[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
@@ -4335,6 +4759,15 @@ export interface components {
                 id: string;
                 label: string;
                 grant: components["schemas"]["Grant"];
+            }[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
+        Page_ScratchFile: {
+            items: {
+                name: string;
+                /** Format: int64 */
+                bytes: number;
             }[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
@@ -4643,6 +5076,8 @@ export interface components {
             /** @description Why not. */
             reason?: string | null;
         };
+        /** @enum {string} */
+        Preview: "page" | "markdown" | "image" | "pdf" | "json" | "table" | "text";
         /** @description Where a profile points. What is absent follows the preset or profile of its name. */
         ProfileValues: {
             /** @default null */
@@ -4671,6 +5106,8 @@ export interface components {
             display?: string | null;
             /** @description Images from `POST /api/blobs`. */
             attachments?: components["schemas"]["Digest"][];
+            /** @description Files from `POST /api/datasets`. The model gets a summary of each. */
+            datasets?: components["schemas"]["DataFile"][];
             delivery?: components["schemas"]["Delivery"];
             /** @description A JSON Schema for the answer. Such a prompt always gets a run of its own. */
             outputSchema?: unknown;
@@ -4779,6 +5216,13 @@ export interface components {
         };
         /** @enum {string} */
         ReceiptStatus: "queued" | "running" | "enqueued" | "started" | "ended";
+        /** @description All that it takes to make an artifact again. */
+        Recipe: {
+            /** @description Python. */
+            code: string;
+            inputs: components["schemas"]["ArtifactFile"][];
+            rerunOf?: components["schemas"]["ArtifactId"] | null;
+        };
         /** @description A code for programs, and one line for people that names the cause and the next step. */
         Refusal: {
             code: components["schemas"]["ErrorCode"];
@@ -5032,6 +5476,12 @@ export interface components {
         RewindScope: "both" | "conversation" | "files";
         /** @enum {string} */
         RewindStep: "undo" | "redo";
+        Rows: {
+            /** @description Each cell is text, a number or `null`. */
+            rows: unknown[][];
+            /** @description How many pass the filter. */
+            total: number;
+        };
         /** @description The start of a command, such as `cargo test`. Within a word, `*` matches any text. */
         Rule: string[];
         RunCancelled: {
@@ -5065,7 +5515,7 @@ export interface components {
         /** @description The host stopped during the run, which now waits for a client to continue or cancel it. */
         RunInterrupted: Record<string, never>;
         /** @enum {string} */
-        RunKind: "prompt" | "compaction" | "shell";
+        RunKind: "prompt" | "compaction" | "call" | "shell";
         RunLimitReached: {
             limit: components["schemas"]["Limit"];
             /**
@@ -5127,6 +5577,7 @@ export interface components {
             focus?: string | null;
             /** @description What a shell run runs. */
             command?: string | null;
+            call?: components["schemas"]["UsersCall"] | null;
         };
         /** @description A client continued an interrupted run, in that client's world. */
         RunResumed: components["schemas"]["RunStarted"];
@@ -5246,6 +5697,11 @@ export interface components {
         ScopeSeen: {
             criterionId: components["schemas"]["CriterionId"];
             treeFingerprint: components["schemas"]["Digest"];
+        };
+        ScratchFile: {
+            name: string;
+            /** Format: int64 */
+            bytes: number;
         };
         SearchHit: {
             session: components["schemas"]["SessionSummary"];
@@ -5486,6 +5942,14 @@ export interface components {
             path: string;
             /** @description False if a file was already there, which is left alone. */
             created: boolean;
+        };
+        Sheet: {
+            name: string;
+            /** @description In SQL. */
+            table: string;
+            /** Format: int64 */
+            rows: number;
+            columns: components["schemas"]["Column"][];
         };
         Side: {
             session: components["schemas"]["SessionSummary"];
@@ -6193,6 +6657,11 @@ export interface components {
             /** @description As the model reads it. */
             text: string;
         };
+        UsersCall: {
+            name: string;
+            /** @description JSON. */
+            arguments: string;
+        };
         ValidateSkills: {
             /**
              * @description A skill, or a folder of skills. By default, all that a run would find.
@@ -6229,12 +6698,21 @@ export interface components {
             pattern?: string | null;
             /** @enum {string} */
             kind: "file";
-        } | {
+        } | (components["schemas"]["DataCheck"] & {
+            /** @enum {string} */
+            kind: "data-check";
+        }) | {
             /** @enum {string} */
             kind: "manual";
         } | {
             /** @enum {string} */
             kind: "unknown";
+        };
+        /** @description An address in the isolated viewer, which needs no login. */
+        ViewLink: {
+            /** @description It ends in `/`. A file's path goes after it. */
+            url: string;
+            expiresAt: components["schemas"]["Timestamp"];
         };
         /** @enum {string} */
         Withdrawal: "cancelled" | "timeout" | "resolved_elsewhere";
@@ -6373,6 +6851,14 @@ export type ApprovalAnswer = components['schemas']['ApprovalAnswer'];
 export type ApprovalKind = components['schemas']['ApprovalKind'];
 export type ApprovalRequested = components['schemas']['ApprovalRequested'];
 export type ApprovalResolved = components['schemas']['ApprovalResolved'];
+export type Artifact = components['schemas']['Artifact'];
+export type ArtifactDeleted = components['schemas']['ArtifactDeleted'];
+export type ArtifactFile = components['schemas']['ArtifactFile'];
+export type ArtifactId = components['schemas']['ArtifactId'];
+export type ArtifactInfo = components['schemas']['ArtifactInfo'];
+export type ArtifactKind = components['schemas']['ArtifactKind'];
+export type ArtifactPublished = components['schemas']['ArtifactPublished'];
+export type ArtifactStatus = components['schemas']['ArtifactStatus'];
 export type AsGoal = components['schemas']['AsGoal'];
 export type Aside = components['schemas']['Aside'];
 export type AskAside = components['schemas']['AskAside'];
@@ -6386,6 +6872,7 @@ export type Call = components['schemas']['Call'];
 export type CallId = components['schemas']['CallId'];
 export type Cancel = components['schemas']['Cancel'];
 export type Cancelled = components['schemas']['Cancelled'];
+export type Card = components['schemas']['Card'];
 export type CatalogScope = components['schemas']['CatalogScope'];
 export type Category = components['schemas']['Category'];
 export type Change = components['schemas']['Change'];
@@ -6401,6 +6888,8 @@ export type ClientId = components['schemas']['ClientId'];
 export type ClientKind = components['schemas']['ClientKind'];
 export type Collect = components['schemas']['Collect'];
 export type Collected = components['schemas']['Collected'];
+export type Column = components['schemas']['Column'];
+export type ColumnKind = components['schemas']['ColumnKind'];
 export type CommandInfo = components['schemas']['CommandInfo'];
 export type CommandResult = components['schemas']['CommandResult'];
 export type CommandSource = components['schemas']['CommandSource'];
@@ -6437,6 +6926,12 @@ export type CriterionState = components['schemas']['CriterionState'];
 export type CriterionStatus = components['schemas']['CriterionStatus'];
 export type Criticality = components['schemas']['Criticality'];
 export type Damage = components['schemas']['Damage'];
+export type DataCheck = components['schemas']['DataCheck'];
+export type DataFile = components['schemas']['DataFile'];
+export type DataMeasure = components['schemas']['DataMeasure'];
+export type Dataset = components['schemas']['Dataset'];
+export type DatasetAdded = components['schemas']['DatasetAdded'];
+export type DatasetId = components['schemas']['DatasetId'];
 export type Decision = components['schemas']['Decision'];
 export type Delivery = components['schemas']['Delivery'];
 export type Delta = components['schemas']['Delta'];
@@ -6446,6 +6941,7 @@ export type DraftSkill = components['schemas']['DraftSkill'];
 export type Effect = components['schemas']['Effect'];
 export type ElisionReason = components['schemas']['ElisionReason'];
 export type ElisionState = components['schemas']['ElisionState'];
+export type Engines = components['schemas']['Engines'];
 export type EntryKind = components['schemas']['EntryKind'];
 export type Errand = components['schemas']['Errand'];
 export type ErrorBody = components['schemas']['ErrorBody'];
@@ -6455,6 +6951,7 @@ export type EventLine = components['schemas']['EventLine'];
 export type Evidence = components['schemas']['Evidence'];
 export type EvidenceId = components['schemas']['EvidenceId'];
 export type EvidenceRecorded = components['schemas']['EvidenceRecorded'];
+export type ExportArtifact = components['schemas']['ExportArtifact'];
 export type FailureKind = components['schemas']['FailureKind'];
 export type FileChange = components['schemas']['FileChange'];
 export type FileContent = components['schemas']['FileContent'];
@@ -6499,6 +6996,7 @@ export type HostStatus = components['schemas']['HostStatus'];
 export type Image = components['schemas']['Image'];
 export type ImportOutcome = components['schemas']['ImportOutcome'];
 export type ImportedSession = components['schemas']['ImportedSession'];
+export type Ingestion = components['schemas']['Ingestion'];
 export type InputDelivered = components['schemas']['InputDelivered'];
 export type InputQueued = components['schemas']['InputQueued'];
 export type InputSource = components['schemas']['InputSource'];
@@ -6537,6 +7035,8 @@ export type ModelCall = components['schemas']['ModelCall'];
 export type ModelChanged = components['schemas']['ModelChanged'];
 export type ModelListing = components['schemas']['ModelListing'];
 export type Moment = components['schemas']['Moment'];
+export type NestedCallCompleted = components['schemas']['NestedCallCompleted'];
+export type NestedCallStarted = components['schemas']['NestedCallStarted'];
 export type NotApplicable = components['schemas']['NotApplicable'];
 export type Notice = components['schemas']['Notice'];
 export type NoticeView = components['schemas']['NoticeView'];
@@ -6548,9 +7048,11 @@ export type OverrideGoal = components['schemas']['OverrideGoal'];
 export type Overview = components['schemas']['Overview'];
 export type PageAgentValues = components['schemas']['Page_AgentValues'];
 export type PageApproval = components['schemas']['Page_Approval'];
+export type PageArtifactInfo = components['schemas']['Page_ArtifactInfo'];
 export type PageAside = components['schemas']['Page_Aside'];
 export type PageCheck = components['schemas']['Page_Check'];
 export type PageCommandInfo = components['schemas']['Page_CommandInfo'];
+export type PageDataset = components['schemas']['Page_Dataset'];
 export type PageEventLine = components['schemas']['Page_EventLine'];
 export type PageFileMatch = components['schemas']['Page_FileMatch'];
 export type PageImportedSession = components['schemas']['Page_ImportedSession'];
@@ -6562,6 +7064,7 @@ export type PageProviderInfo = components['schemas']['Page_ProviderInfo'];
 export type PageRelative = components['schemas']['Page_Relative'];
 export type PageRewindPoint = components['schemas']['Page_RewindPoint'];
 export type PageSavedGrant = components['schemas']['Page_SavedGrant'];
+export type PageScratchFile = components['schemas']['Page_ScratchFile'];
 export type PageSearchHit = components['schemas']['Page_SearchHit'];
 export type PageSessionSummary = components['schemas']['Page_SessionSummary'];
 export type PageSetting = components['schemas']['Page_Setting'];
@@ -6591,6 +7094,7 @@ export type PrefixBreak = components['schemas']['PrefixBreak'];
 export type PrefixStarted = components['schemas']['PrefixStarted'];
 export type Preset = components['schemas']['Preset'];
 export type PresetOffer = components['schemas']['PresetOffer'];
+export type Preview = components['schemas']['Preview'];
 export type ProfileValues = components['schemas']['ProfileValues'];
 export type ProjectConfig = components['schemas']['ProjectConfig'];
 export type Prompt = components['schemas']['Prompt'];
@@ -6607,6 +7111,7 @@ export type QuestionAsked = components['schemas']['QuestionAsked'];
 export type QuestionOption = components['schemas']['QuestionOption'];
 export type Receipt = components['schemas']['Receipt'];
 export type ReceiptStatus = components['schemas']['ReceiptStatus'];
+export type Recipe = components['schemas']['Recipe'];
 export type Refusal = components['schemas']['Refusal'];
 export type RefusalDetails = components['schemas']['RefusalDetails'];
 export type Relative = components['schemas']['Relative'];
@@ -6631,6 +7136,7 @@ export type RewindPlan = components['schemas']['RewindPlan'];
 export type RewindPoint = components['schemas']['RewindPoint'];
 export type RewindScope = components['schemas']['RewindScope'];
 export type RewindStep = components['schemas']['RewindStep'];
+export type Rows = components['schemas']['Rows'];
 export type Rule = components['schemas']['Rule'];
 export type RunCancelled = components['schemas']['RunCancelled'];
 export type RunCommand = components['schemas']['RunCommand'];
@@ -6660,6 +7166,7 @@ export type SaveSkill = components['schemas']['SaveSkill'];
 export type SavedGrant = components['schemas']['SavedGrant'];
 export type ScopeChanged = components['schemas']['ScopeChanged'];
 export type ScopeSeen = components['schemas']['ScopeSeen'];
+export type ScratchFile = components['schemas']['ScratchFile'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type Segment = components['schemas']['Segment'];
 export type SegmentElision = components['schemas']['SegmentElision'];
@@ -6684,6 +7191,7 @@ export type SettingChoice = components['schemas']['SettingChoice'];
 export type SettingsFiles = components['schemas']['SettingsFiles'];
 export type Setup = components['schemas']['Setup'];
 export type SetupResult = components['schemas']['SetupResult'];
+export type Sheet = components['schemas']['Sheet'];
 export type Side = components['schemas']['Side'];
 export type SideCallCompleted = components['schemas']['SideCallCompleted'];
 export type SkillDraft = components['schemas']['SkillDraft'];
@@ -6754,9 +7262,11 @@ export type TurnUsage = components['schemas']['TurnUsage'];
 export type UiBlock = components['schemas']['UiBlock'];
 export type Usage = components['schemas']['Usage'];
 export type UserCommandRecorded = components['schemas']['UserCommandRecorded'];
+export type UsersCall = components['schemas']['UsersCall'];
 export type ValidateSkills = components['schemas']['ValidateSkills'];
 export type Verification = components['schemas']['Verification'];
 export type Verifier = components['schemas']['Verifier'];
+export type ViewLink = components['schemas']['ViewLink'];
 export type Withdrawal = components['schemas']['Withdrawal'];
 export type Work = components['schemas']['Work'];
 export type Workspace = components['schemas']['Workspace'];
@@ -7355,6 +7865,117 @@ export interface operations {
             };
         };
     };
+    upload_dataset: {
+        parameters: {
+            query: {
+                /** @description The file's, whose extension says how to read it. */
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/octet-stream": unknown;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": components["schemas"]["Ingestion"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_dataset: {
+        parameters: {
+            query: {
+                /** @description The file's, whose extension says how to read it. */
+                name: string;
+            };
+            header?: never;
+            path: {
+                hash: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    dataset_rows: {
+        parameters: {
+            query: {
+                /** @description The file's. */
+                name: string;
+                sheet?: string;
+                offset?: number;
+                limit?: number;
+                /** @description A column's name. */
+                sort?: string;
+                descending?: boolean;
+                /** @description Text that a cell of the row must hold, whatever the case of its ASCII letters. */
+                filter?: string;
+                /** @description The only column that `filter` looks in. */
+                column?: string;
+            };
+            header?: never;
+            path: {
+                hash: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rows"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     doctor: {
         parameters: {
             query?: {
@@ -7519,6 +8140,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_FileMatch"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    engines: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Engines"];
                 };
             };
             /** @description A refusal or a failure */
@@ -8789,6 +9443,258 @@ export interface operations {
             };
         };
     };
+    list_artifacts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ArtifactInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    get_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArtifactInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    delete_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArtifactInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    download_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    export_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportArtifact"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    artifact_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    rerun_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    view_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                aid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewLink"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_asides: {
         parameters: {
             query?: never;
@@ -9191,6 +10097,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Receipt"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_datasets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Dataset"];
                 };
             };
             /** @description A refusal or a failure */
@@ -10323,6 +11259,97 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Runs"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_scratch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ScratchFile"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    empty_scratch: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ScratchFile"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    scratch_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
                 };
             };
             /** @description A refusal or a failure */

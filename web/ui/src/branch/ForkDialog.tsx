@@ -5,7 +5,7 @@ import useSWR from "swr";
 import { api, call, inSession, newRequestId } from "../api/client";
 import type { Fork, TranscriptMessage } from "../api/schema";
 import { putBack } from "../composer/draft";
-import { asAttachments } from "../composer/images";
+import { asAttachments } from "../composer/uploads";
 import { isComposing, isTouchScreen, offerFocusToBox } from "../composer/state";
 import { Images } from "../conversation/Images";
 import { useIsReadOnly } from "../settings/scope";

@@ -2,7 +2,7 @@
 
 import type { Image, RewindPlan } from "../api/schema";
 import { draftOf, type Message, putBack } from "../composer/draft";
-import { asAttachments } from "../composer/images";
+import { asAttachments } from "../composer/uploads";
 import { offerFocusToBox } from "../composer/state";
 import { useSession } from "../state/session";
 

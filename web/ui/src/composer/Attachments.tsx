@@ -1,13 +1,14 @@
-// A draft's images, and taking in the files that are dropped on the page.
+// A draft's images and tables, and taking in the files that are dropped on the page.
 
-import { X } from "lucide-react";
+import { Table2, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { openImport } from "../branch/open";
+import { formatPercent } from "../text/format";
 import { useText } from "../text/text";
 import { Spinner } from "../ui/status";
 import styles from "./Card.module.css";
 import { draftOf } from "./draft";
-import { attachImages, dropUpload, useUploads } from "./images";
+import { attachFiles, dropUpload, useUploads } from "./uploads";
 import { offerFocusToBox } from "./state";
 import { text } from "./text";
 
@@ -15,8 +16,9 @@ export function Attachments({ owner }: { owner: string }): ReactNode {
   const words = useText(text);
   const draft = draftOf(owner);
   const images = draft((state) => state.images);
+  const tables = draft((state) => state.tables) ?? [];
   const uploads = useUploads().uploads.filter((upload) => upload.owner === owner);
-  if (images.length + uploads.length === 0) return null;
+  if (images.length + tables.length + uploads.length === 0) return null;
   return (
     <ul className={styles.images} aria-label={words.images}>
       {images.map((image) => (
@@ -28,9 +30,21 @@ export function Attachments({ owner }: { owner: string }): ReactNode {
           <img src={`/api/blobs/${image.hash}`} alt={image.name} />
         </Thumbnail>
       ))}
+      {tables.map((table) => (
+        <Thumbnail
+          key={table.sha256}
+          name={table.name}
+          onRemove={() => draft.setState({ tables: tables.filter((other) => other !== table) })}
+        >
+          <span className={styles.table}>
+            <Table2 aria-hidden />
+            <span className="ellipsis">{table.name}</span>
+          </span>
+        </Thumbnail>
+      ))}
       {uploads.map((upload) => (
         <Thumbnail key={upload.id} name={upload.file.name} onRemove={() => dropUpload(upload)}>
-          <Spinner />
+          {upload.progress === undefined ? <Spinner /> : formatPercent(upload.progress)}
           <span className="visually-hidden">{words.uploading(upload.file.name)}</span>
         </Thumbnail>
       ))}
@@ -79,7 +93,7 @@ export function useFileDrop(owner: string): boolean {
       setDropping(false);
       const files = [...(dataTransfer?.files ?? [])];
       const log = files.find(({ name }) => /\.jsonl$/i.test(name));
-      attachImages(
+      attachFiles(
         owner,
         files.filter((file) => file !== log),
       );

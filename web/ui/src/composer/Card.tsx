@@ -1,4 +1,4 @@
-// The card: a draft's images and text, the toolbar, and the buttons that send or stop.
+// The card: a draft's files and text, the toolbar, and the buttons that send or stop.
 
 import { ArrowUp, ListEnd, Plus, Square } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
@@ -11,8 +11,8 @@ import { Button, IconButton } from "../ui/Button";
 import { Attachments, useFileDrop } from "./Attachments";
 import styles from "./Card.module.css";
 import { useCommands } from "./commands";
-import { draftOf, useOwner } from "./draft";
-import { attachImages, IMAGE_TYPES } from "./images";
+import { draftOf, isEmpty as holdsNothing, useOwner } from "./draft";
+import { ACCEPTED, attachFiles } from "./uploads";
 import { MessageBox } from "./MessageBox";
 import { submit } from "./outbox";
 import { stopRun, useActivity } from "./run";
@@ -28,7 +28,7 @@ export function Card({ isHidden }: { isHidden: boolean }): ReactNode {
   const owner = useOwner();
   const commands = useCommands();
   const activity = useActivity();
-  const isEmpty = draftOf(owner)((draft) => !draft.text.trim() && draft.images.length === 0);
+  const isEmpty = draftOf(owner)(holdsNothing);
   const isDropping = useFileDrop(owner);
   const chooser = useRef<HTMLInputElement>(null);
   useEffect(() => {
@@ -56,11 +56,11 @@ export function Card({ isHidden }: { isHidden: boolean }): ReactNode {
         <input
           ref={chooser}
           type="file"
-          accept={IMAGE_TYPES.join()}
+          accept={ACCEPTED}
           multiple
           hidden
           onChange={({ currentTarget: input }) => {
-            attachImages(owner, [...(input.files ?? [])]);
+            attachFiles(owner, [...(input.files ?? [])]);
             input.value = "";
             offerFocusToBox();
           }}

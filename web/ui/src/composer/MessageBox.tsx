@@ -17,7 +17,7 @@ import styles from "./Card.module.css";
 import { type Suggestion, useCompletion } from "./completion";
 import { draftOf } from "./draft";
 import { remember, walkHistory } from "./history";
-import { attachImages } from "./images";
+import { attachFiles } from "./uploads";
 import { OptionList, optionId } from "./OptionList";
 import { stopRun } from "./run";
 import { isComposing, isTouchScreen, messageBox, refuse, useComposer } from "./state";
@@ -157,7 +157,7 @@ export function MessageBox({ owner, placeholder, onSend }: Props): ReactNode {
             const isRichText = types.includes("text/plain") && types.includes("text/html");
             if (files.length === 0 || isRichText) return;
             event.preventDefault();
-            attachImages(owner, [...files]);
+            attachFiles(owner, [...files]);
           }}
         />
       </div>

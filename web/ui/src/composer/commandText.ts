@@ -36,6 +36,7 @@ export const commandText = defineText(
     ["settings", "Cambia tus ajustes"],
     ["ask", "Pide al modelo que convierta una pregunta en opciones"],
     ["btw", "Hace una pregunta aparte, fuera de la conversación"],
+    ["artifacts", "Lista lo que publicó esta sesión y sus tablas"],
     ["copy", "Copia la última respuesta"],
     ["export", "Guarda esta sesión en un archivo"],
     ["import", "Lee las sesiones de un archivo exportado"],

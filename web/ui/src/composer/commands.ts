@@ -3,6 +3,7 @@
 import useSWR, { mutate } from "swr";
 import { switchAgent } from "../agents/choose";
 import { runAgentsCommand } from "../agents/open";
+import { openResults } from "../artifacts/open";
 import { api, ApiError, call, inSession } from "../api/client";
 import type { CommandInfo } from "../api/schema";
 import { downloadAs } from "../branch/download";
@@ -52,6 +53,7 @@ const CARRIED_OUT_HERE = new Map<string, (invocation: Invocation) => unknown>([
   ["resume", ({ args }) => (args ? resume(args) : openSearch())],
   ["btw", (invocation) => openAside(existingSession(invocation), invocation.args)],
   ["tasks", () => openTasks()],
+  ["artifacts", (invocation) => openResults(existingSession(invocation))],
   ["copy", copyLastAnswer],
   ["undo", (invocation) => openRewind(existingSession(invocation), { step: "undo" })],
   ["redo", (invocation) => openRewind(existingSession(invocation), { step: "redo" })],

@@ -1,7 +1,7 @@
 // What is written and not yet sent. Each session, and each project's new session, has its own.
 
 import type { StoreApi, UseBoundStore } from "zustand";
-import type { Preset, SandboxMode } from "../api/schema";
+import type { DataFile, Preset, SandboxMode } from "../api/schema";
 import { useLists } from "../state/lists";
 import { navigate, sessionPath, usePlace } from "../state/place";
 import { createKept } from "../state/storage";
@@ -15,6 +15,7 @@ export interface Attachment {
 export interface Message {
   text: string;
   images: Attachment[];
+  tables?: DataFile[];
 }
 
 export interface Choices {
@@ -38,6 +39,7 @@ export interface Draft extends Message {
 export const EMPTY_DRAFT: Draft = {
   text: "",
   images: [],
+  tables: [],
   unconfirmed: null,
   walk: null,
   choices: {},
@@ -77,10 +79,15 @@ export function insertInDraft(text: string): void {
 
 /** Puts a message in a draft, ahead of anything written since. */
 export function putBack(owner: string, message: Message): void {
-  draftOf(owner).setState(({ text, images }) => ({
+  draftOf(owner).setState(({ text, images, tables = [] }) => ({
     text: [message.text, text].filter(Boolean).join("\n"),
     images: withoutRepeats([...message.images, ...images]),
+    tables: [...(message.tables ?? []), ...tables],
   }));
+}
+
+export function isEmpty({ text, images, tables = [] }: Message): boolean {
+  return !text.trim() && images.length + tables.length === 0;
 }
 
 export function withoutRepeats(images: Attachment[]): Attachment[] {

@@ -10,9 +10,9 @@ import { describeError, toastError } from "../state/toasts";
 import { asSentence } from "../text/format";
 import { currentText } from "../text/text";
 import { runCommand } from "./commands";
-import { currentOwner, draftOf, EMPTY_DRAFT, type Message, putBack } from "./draft";
+import { currentOwner, draftOf, EMPTY_DRAFT, isEmpty, type Message, putBack } from "./draft";
 import { remember } from "./history";
-import { isUploading } from "./images";
+import { isUploading } from "./uploads";
 import { refuse } from "./state";
 import { classify } from "./syntax";
 import { text } from "./text";
@@ -34,9 +34,10 @@ export function submit(how: Omit<Outgoing, keyof Message | "requestId">): void {
   const owner = ownerOf(how);
   const draft = draftOf(owner).getState();
   const isPrompt = classify(draft.text).kind === "prompt";
-  const message = { text: draft.text.trimEnd(), images: isPrompt ? draft.images : [] };
+  const [sent, kept] = isPrompt ? [draft, EMPTY_DRAFT] : [EMPTY_DRAFT, draft];
+  const message = { text: draft.text.trimEnd(), images: sent.images, tables: sent.tables };
   if (isPrompt && isUploading(owner)) return refuse(words.stillUploading);
-  if (!message.text && message.images.length === 0) return;
+  if (isEmpty(message)) return;
   // The host counts characters, of which some take two units here.
   if (message.text.length > MAX_PROMPT_CHARS) {
     const { length } = [...message.text];
@@ -48,7 +49,8 @@ export function submit(how: Omit<Outgoing, keyof Message | "requestId">): void {
   remember(message.text);
   draftOf(owner).setState({
     text: draft.walk?.unsent ?? "",
-    images: isPrompt ? [] : draft.images,
+    images: kept.images,
+    tables: kept.tables,
     unconfirmed: retried ? null : draft.unconfirmed,
     walk: null,
   });
@@ -101,8 +103,8 @@ async function send(outgoing: Outgoing): Promise<void> {
 }
 
 async function sendPrompt(outgoing: Outgoing): Promise<void> {
-  const { sessionId, requestId, text, images, delivery } = outgoing;
-  const body = { requestId, text, delivery, attachments: images.map(({ hash }) => hash) };
+  const { sessionId, requestId, text, images, tables: datasets, delivery } = outgoing;
+  const body = { requestId, text, delivery, datasets, attachments: images.map(({ hash }) => hash) };
   // Together, so that a refused prompt leaves no empty session.
   if (!sessionId) await createSession(ownerOf(outgoing), body);
   else await call(api.POST("/api/sessions/{sid}/prompts", { ...inSession(sessionId), body }));
@@ -135,8 +137,8 @@ function recall(): void {
   useOutbox.setState({ queue: [] });
 }
 
-function fingerprint({ text, images }: Message): string {
-  return images.map(({ hash }) => hash).join() + text;
+function fingerprint({ text, images, tables = [] }: Message): string {
+  return [...images.map(({ hash }) => hash), ...tables.map(({ sha256 }) => sha256), text].join();
 }
 
 globalThis.addEventListener?.("pagehide", recall);

@@ -5,7 +5,7 @@ import type { InputQueued } from "../api/schema";
 import { useSession } from "../state/session";
 import { toastError } from "../state/toasts";
 import { putBack } from "./draft";
-import { asAttachments } from "./images";
+import { asAttachments } from "./uploads";
 import { focusBox } from "./state";
 
 /** `compacting` is a compaction that the user asked for, which no prompt can steer. */

@@ -16,6 +16,7 @@ import { ToolRow } from "./ToolRow";
 import styles from "./Transcript.module.css";
 import { type LogHandle, VirtualLog } from "./VirtualLog";
 
+const ResultCard = lazy(() => import("../artifacts/ResultCard"));
 const PlanCard = lazy(() => import("../plans/PlanCard"));
 
 interface Props {
@@ -142,6 +143,12 @@ function contentOf({ row, inFlight, isMarked, onDismissNote }: RowProps): ReactN
     case "context":
       return <ContextRow sources={row.sources} text={row.text} {...fold} />;
     case "notice":
+      if (row.card && row.card.t !== "unknown")
+        return (
+          <Guard>
+            <ResultCard card={row.card} />
+          </Guard>
+        );
       return <Notice level={row.level} text={row.text} seq={row.item?.seq} />;
     case "note":
       return <NoteCard note={row.note} onDismiss={onDismissNote} />;

@@ -1,6 +1,7 @@
 // Lays a transcript out as rows. What is in flight has the key of the row that it will become.
 
 import type {
+  Card,
   Image,
   InputSource,
   Level,
@@ -19,7 +20,7 @@ export type Row = { key: string; item?: TranscriptItem } & (
   | { kind: "tool"; call: ToolCall }
   | { kind: "plan"; plan: Extract<TranscriptItem["message"], { role: "plan" }> }
   | { kind: "context"; sources: string[]; text: string }
-  | { kind: "notice"; level: Level; text: string }
+  | { kind: "notice"; level: Level; text: string; card?: Card | null }
   | { kind: "note"; note: Note }
   | { kind: "compaction" }
 );
@@ -106,7 +107,7 @@ export function layOut(source: Source): Row[] {
       const sources = message.sources.map((name) => within(source.workspace, name) ?? name);
       rows.push({ kind: "context", key, item, sources, text: message.text });
     } else if (message.role === "notice") {
-      rows.push({ kind: "notice", key, item, level: message.level, text: message.text });
+      rows.push({ kind: "notice", key, item, ...message });
     }
     previous = item;
   }

@@ -2,7 +2,9 @@
 
 import {
   BookOpen,
+  Braces,
   Brain,
+  ChartColumn,
   FileDiff,
   FilePen,
   FilePlus,
@@ -14,10 +16,12 @@ import {
   type LucideIcon,
   MessageCircleQuestionMark,
   Network,
+  Package,
   Plug,
   Search,
   SquareActivity,
   SquareTerminal,
+  Table2,
   Wrench,
 } from "lucide-react";
 import type { ToolResult } from "../api/schema";
@@ -57,6 +61,13 @@ const FAMILY_ICONS = new Map<string | undefined, LucideIcon>([
   ["skill", BookOpen],
   ["memory", Brain],
   ["mcp", Plug],
+  ["artifact", Package],
+  ["data", Table2],
+  ["dashboard", ChartColumn],
+  ["python", Braces],
+  ["js", Braces],
+  ["forge", BookOpen],
+  ["browser", Globe],
   ["webfetch", Globe],
   ["websearch", Globe],
 ]);

@@ -19,6 +19,7 @@ import { Preview } from "./Preview";
 import { ResizeHandle, useWidth } from "./ResizeHandle";
 import { filesText } from "./text";
 
+const Artifacts = lazy(() => import("../artifacts/Artifacts"));
 const PlanPage = lazy(() => import("../plans/PlanPage"));
 const ProofPage = lazy(() => import("../plans/ProofPage"));
 const Tasks = lazy(() => import("../tasks/Tasks"));
@@ -32,6 +33,7 @@ export default function FilesPanel(): ReactNode {
   const hasPlan = useSession(({ view }) => !!view?.overview.plan) || wanted === "plan";
   const hasProof = useSession(({ view }) => !!view?.overview.proof) || wanted === "proof";
   const tabs = [...TABS];
+  if (sessionId) tabs.push("artifacts");
   if (sessionId && hasPlan) tabs.push("plan");
   if (sessionId && hasProof) tabs.push("proof");
   const tab = tabs.find((name) => name === wanted) ?? "files";
@@ -56,6 +58,7 @@ export default function FilesPanel(): ReactNode {
     changes: <Changes key={sessionId} workspaceId={workspaceId} sessionId={sessionId} />,
     tasks: <Tasks key={sessionId} />,
     preview: <Preview key={previewPath} workspaceId={workspaceId} path={previewPath} />,
+    artifacts: sessionId && <Artifacts key={sessionId} sessionId={sessionId} />,
     plan: sessionId && <PlanPage key={sessionId} sessionId={sessionId} />,
     proof: sessionId && <ProofPage key={sessionId} sessionId={sessionId} />,
   };

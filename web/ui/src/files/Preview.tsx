@@ -111,7 +111,7 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
 }
 
 /** Nothing for a file that has only its source to show, such as JSON that does not parse. */
-function format(path: string, text: string): ReactNode {
+export function format(path: string, text: string): ReactNode {
   if (/\.(md|markdown)$/i.test(path) && text && text.length <= MAX_MARKDOWN_CHARS) {
     return (
       <LinkFolder value={path.replace(/[^/]*$/, "")}>

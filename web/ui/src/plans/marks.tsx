@@ -40,7 +40,9 @@ export function Check({ verifier }: { verifier: Verifier }): ReactNode {
         ]
       : verifier.kind === "file"
         ? [verifier.path, asPattern(verifier.pattern), verifier.sha256]
-        : undefined;
+        : verifier.kind === "data-check"
+          ? [verifier.source, verifier.check, verifier.column, `= ${String(verifier.expected)}`]
+          : undefined;
   return parts ? <code>{parts.filter(Boolean).join("  ")}</code> : <span>{words.yourReview}</span>;
 }
 

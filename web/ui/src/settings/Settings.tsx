@@ -3,6 +3,7 @@
 import {
   BookOpen,
   Bot,
+  ChartColumn,
   Cpu,
   Database,
   Info,
@@ -25,6 +26,7 @@ import { IconButton } from "../ui/Button";
 import { Modal } from "../ui/Dialog";
 import { Empty } from "../ui/status";
 import { About } from "./pages/About";
+import { Analysis } from "./pages/Analysis";
 import { Appearance } from "./pages/Appearance";
 import { Data } from "./pages/Data";
 import { General } from "./pages/General";
@@ -39,6 +41,7 @@ const PAGES: { id: SettingsPage; icon: LucideIcon; Page: ComponentType }[] = [
   { id: "agents", icon: Bot, Page: Presets },
   { id: "skills", icon: BookOpen, Page: Skills },
   { id: "mcp", icon: Plug, Page: Servers },
+  { id: "analysis", icon: ChartColumn, Page: Analysis },
   { id: "appearance", icon: Palette, Page: Appearance },
   { id: "data", icon: Database, Page: Data },
   { id: "about", icon: Info, Page: About },

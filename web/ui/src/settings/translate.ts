@@ -45,6 +45,34 @@ const translations = defineText<Translations>(
         "Agente predeterminado",
         "El agente con el que empiezan las sesiones nuevas.",
       ],
+      "analysis.enabled": [
+        "Python",
+        "Deja que el modelo ejecute Python para un análisis, con tu aprobación.",
+      ],
+      "analysis.isolation": [
+        "Python aislado",
+        "Donde no hay aislamiento, obligatorio se niega a ejecutarlo y preferido lo avisa.",
+      ],
+      "analysis.timeoutMs": [
+        "Tiempo por script",
+        "Cuánto puede tardar Python, salvo que la llamada pida más.",
+      ],
+      "analysis.retentionDays": [
+        "Días que se guardan los artefactos",
+        "Después se borra el contenido de los artefactos y de las tablas adjuntas.",
+      ],
+      "forge.javascript.enabled": [
+        "Modo código",
+        "Deja que el modelo encadene sus llamadas en JavaScript.",
+      ],
+      "forge.guides.enabled": [
+        "Guías",
+        "Deja que el modelo lea guías breves de estas herramientas.",
+      ],
+      "forge.browser.enabled": [
+        "Prueba en el navegador",
+        "Deja que el modelo abra sus páginas en tu Chromium, con tu aprobación.",
+      ],
       "titles.auto": [
         "Títulos de sesión",
         "Pide al modelo un título para cada sesión, en vez de usar el inicio del mensaje.",
@@ -128,6 +156,8 @@ const translations = defineText<Translations>(
       "model's window": "ventana del modelo",
       "no limit": "sin límite",
       never: "nunca",
+      preferred: "preferido",
+      required: "obligatorio",
       none: "ninguno",
       low: "bajo",
       medium: "medio",

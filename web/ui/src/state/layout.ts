@@ -5,8 +5,8 @@ import { create } from "zustand";
 import { usePreferences } from "./preferences";
 
 export type SettingsPage =
-  "general" | "models" | "agents" | "skills" | "mcp" | "appearance" | "data" | "about";
-export type PanelTab = "files" | "changes" | "tasks" | "preview" | "plan" | "proof";
+  "general" | "models" | "agents" | "skills" | "mcp" | "analysis" | "appearance" | "data" | "about";
+export type PanelTab = "files" | "changes" | "tasks" | "preview" | "plan" | "proof" | "artifacts";
 
 interface Layout {
   /** The sidebar, on a narrow screen. */

@@ -31,6 +31,7 @@ export function ApprovalPanel({ approval, ...turn }: { approval: Approval } & Tu
   const { approvalId, effect, preview, prefixGrants = [], sessionGrant, offersSandbox } = approval;
   const leavesSandbox = approval.kind === "sandbox" && effect === "process";
   const isServers = approval.name.startsWith("mcp_");
+  const toolTitle = effect === "process" ? words.toolTitles.get(approval.name) : undefined;
   const all: Offer[] = [
     { decision: "deny", key: "d" },
     { decision: "session", key: "s", grants: sessionGrant ? [sessionGrant] : [] },
@@ -90,7 +91,11 @@ export function ApprovalPanel({ approval, ...turn }: { approval: Approval } & Tu
       icon={ShieldAlert}
       asker={approval.asker}
       title={
-        leavesSandbox ? words.leavesSandbox : isServers ? words.usesServer : words.titles[effect]
+        leavesSandbox
+          ? words.leavesSandbox
+          : isServers
+            ? words.usesServer
+            : (toolTitle ?? words.titles[effect])
       }
       tag={`${approval.name} · ${isServers ? "MCP" : words.effects[effect]}`}
       announcement={words.announceApproval(approval.name, approval.label)}
@@ -101,6 +106,11 @@ export function ApprovalPanel({ approval, ...turn }: { approval: Approval } & Tu
         <Guard fallback={input}>{preview ? <Block block={preview} /> : input}</Guard>
       </div>
       <div className={styles.why}>
+        {toolTitle && (
+          <p>
+            <b>{approval.label}</b>
+          </p>
+        )}
         <p>{words.because(approval.reason)}</p>
         {offers.map(
           ({ decision, grants }) =>

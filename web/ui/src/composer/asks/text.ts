@@ -36,6 +36,11 @@ export const text = defineText(
       session: "Allow for session",
       sandbox: "Use the sandbox",
     },
+    toolTitles: new Map([
+      ["python_run", "Run this Python?"],
+      ["python_install", "Install these Python packages?"],
+      ["browser_check", "Open this page in a browser?"],
+    ]),
     usesServer: "Call this server's tool?",
     leavesSandbox: "Run this command outside the sandbox?",
     sandboxes: "runs this and later commands confined, without asking",
@@ -82,6 +87,11 @@ export const text = defineText(
       session: "Permitir en la sesión",
       sandbox: "Usar el aislamiento",
     },
+    toolTitles: new Map([
+      ["python_run", "¿Ejecutar este Python?"],
+      ["python_install", "¿Instalar estos paquetes de Python?"],
+      ["browser_check", "¿Abrir esta página en un navegador?"],
+    ]),
     usesServer: "¿Llamar a esta herramienta del servidor?",
     leavesSandbox: "¿Ejecutar este comando fuera del aislamiento?",
     sandboxes: "ejecuta aislados este comando y los siguientes, sin preguntar",

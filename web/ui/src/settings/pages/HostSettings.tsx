@@ -15,7 +15,8 @@ import { Select } from "../Select";
 import { text } from "../text";
 import { translateSetting } from "../translate";
 
-export function HostSettings(): ReactNode {
+/** A category with a page of its own shows only there. */
+export function HostSettings({ only }: { only?: "Analysis" }): ReactNode {
   const words = useText(text);
   const language = usePreferences((preferences) => preferences.language);
   const isReadOnly = useIsReadOnly();
@@ -34,13 +35,14 @@ export function HostSettings(): ReactNode {
   };
   const settings = data.items
     .filter(({ key }) => !key.startsWith("tui."))
+    .filter(({ category }) => (only ? category === only : category !== "Analysis"))
     .map((setting) => translateSetting(setting, language));
   const categories = [...new Set(settings.map(({ category }) => category))];
   return (
     <>
       {isReadOnly && <Note tone="warning">{words.readOnly}</Note>}
       {categories.map((category) => (
-        <Section key={category} title={category}>
+        <Section key={category} title={only ? undefined : category}>
           {settings
             .filter((setting) => setting.category === category)
             .map((setting) => (

@@ -1,0 +1,44 @@
+// A session's artifacts, tables and scratchpad, read again when the conversation may have changed them.
+
+import useSWR, { type SWRResponse } from "swr";
+import { api, call, inSession } from "../api/client";
+import type { ArtifactInfo, Dataset, ScratchFile } from "../api/schema";
+import { useSession } from "../state/session";
+
+interface Results {
+  artifacts: ArtifactInfo[];
+  datasets: Dataset[];
+  scratch: ScratchFile[];
+}
+
+export function useResults(sid: string): SWRResponse<Results> {
+  const lastMessage = useSession(({ view }) => view?.messages.items.at(-1)?.seq);
+  const read = async () => {
+    const [artifacts, datasets, scratch] = await Promise.all([
+      call(api.GET("/api/sessions/{sid}/artifacts", inSession(sid))),
+      call(api.GET("/api/sessions/{sid}/datasets", inSession(sid))),
+      call(api.GET("/api/sessions/{sid}/scratch", inSession(sid))),
+    ]);
+    return { artifacts: artifacts.items, datasets: datasets.items, scratch: scratch.items };
+  };
+  return useSWR(["results", sid, lastMessage], read, { keepPreviousData: true });
+}
+
+export function ofArtifact(
+  sid: string,
+  aid: string,
+): { params: { path: { sid: string; aid: string } } } {
+  return { params: { path: { sid, aid } } };
+}
+
+export function sessionUrl(...segments: string[]): string {
+  return `/api/sessions/${segments.map(encodeURIComponent).join("/")}`;
+}
+
+/** In the isolated viewer. It lasts ten minutes. */
+export async function viewUrl(sid: string, { id, files }: ArtifactInfo): Promise<string> {
+  const { url } = await call(
+    api.POST("/api/sessions/{sid}/artifacts/{aid}/view", ofArtifact(sid, id)),
+  );
+  return url + (files[0]?.path ?? "").split("/").map(encodeURIComponent).join("/");
+}

@@ -1,0 +1,15 @@
+// What the panel's Artifacts tab shows.
+
+import { create } from "zustand";
+import type { DataFile } from "../api/schema";
+import { useLayout } from "../state/layout";
+
+/** An artifact's id, or a table. With neither, it shows the list. */
+export type Shown = string | DataFile | undefined;
+
+export const useShown = create<{ sessionId?: string; shown?: Shown }>(() => ({}));
+
+export function openResults(sessionId: string, shown?: Shown): void {
+  useShown.setState({ sessionId, shown });
+  useLayout.setState({ panel: "artifacts" });
+}
