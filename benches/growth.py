@@ -22,7 +22,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import cycle, pairwise
+from itertools import accumulate, cycle, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -99,10 +99,10 @@ class Corpus:
     def __init__(self) -> None:
         letters = string.ascii_lowercase
         self.words = ["".join(random.choices(letters, k=7)) for _ in range(5_000)]
-        self.weights = [1 / rank for rank in range(1, len(self.words) + 1)]
+        self.odds = list(accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
 
     def sentence(self) -> str:
-        return " ".join(random.choices(self.words, self.weights, k=8))
+        return " ".join(random.choices(self.words, cum_weights=self.odds, k=8))
 
 
 def fill(bench: Bench, api: Api, corpus: Corpus, sessions: int) -> int:
