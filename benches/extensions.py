@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Measures what skills, MCP servers, memory and the Context Governor cost (Linux only).
+"""Measures what skills, MCP servers, plugins, memory and the Context Governor cost (Linux only).
 
     export PEERS_DIR=/some/scratch/folder
     peers.py install rutter
-    extensions.py [frame] [memory] [governor]
+    extensions.py [frame] [plugins] [memory] [governor]
 
 Like peers.py, it runs in a network namespace that has only loopback, with throw-away homes.
 """
@@ -20,13 +20,14 @@ from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import quote
 
-from growth import NO_TITLES, Corpus, rutter
+from growth import NO_TITLES, Corpus, first_request_ms, rutter
 from peers import Bench, end_descendants, fresh_bench, isolate
 from replay import configure, gateway_to
 from scripted_model import Call, Reply, Say, Shell
 from terminal import FLAGS, MARKER, Terminal
 
 SKILLS, SERVERS, FRAMES = 200, 10, 15
+PLUGINS, STARTS = 20, 31
 MEMORIES, SEARCHES = 100_000, 200
 ROUNDS, FILES = 40, 8
 # What providers commonly charge for a cached token, as a share of a fresh one.
@@ -56,6 +57,31 @@ def frame() -> None:
         samples = [(first_frame_ms(bare), first_frame_ms(full)) for _ in range(FRAMES)]
     none, many = map(median, zip(*samples, strict=True))
     print(f"First frame: {none:.1f} ms with none, {many:.1f} ms with all, ratio {many / none:.2f}")
+
+
+def plugins() -> None:
+    """Each has every kind of part, and `doctor` has learnt what its server offers."""
+
+    def cold_start_ms(bench: Bench) -> float:
+        rutter(bench, "sessions", "list")
+        rutter(bench, "host", "stop")
+        return first_request_ms(bench)
+
+    parts = "command,agent,skill,hook,server,view,verifier,provider,decider,app"
+    with fresh_bench("rutter") as bare, fresh_bench("rutter") as full:
+        for number in range(PLUGINS):
+            rutter(full, "plugins", "new", f"plugin-{number}", "--with", parts)
+            rutter(full, "plugins", "install", f"./plugin-{number}", "--yes")
+            shutil.rmtree(full.workspace / f"plugin-{number}")
+        rutter(full, "plugins", "doctor")
+        print("| Medians, ms | None | Twenty | Ratio |\n|---|---|---|---|")
+        for name, measure in {
+            "First request": cold_start_ms,
+            "First frame": first_frame_ms,
+        }.items():
+            samples = [(measure(bare), measure(full)) for _ in range(STARTS)]
+            none, many = map(median, zip(*samples, strict=True))
+            print(f"| {name} | {none:.1f} | {many:.1f} | {many / none:.2f} |")
 
 
 def memory() -> None:
@@ -118,7 +144,7 @@ def governor() -> None:
 
 def main() -> None:
     isolate()
-    parts = {part.__name__: part for part in (frame, memory, governor)}
+    parts = {part.__name__: part for part in (frame, plugins, memory, governor)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"unknown: {', '.join(unknown)}; choose from {', '.join(parts)}")
     for name in sys.argv[1:] or parts:

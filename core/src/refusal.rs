@@ -56,6 +56,11 @@ pub enum ErrorCode {
     /// The user has not consented to MCP servers, or the client is read-only.
     McpNotPermitted,
     McpUnavailable,
+    /// It cannot be installed as it is.
+    PluginInvalid,
+    /// It, or the place that it comes from, failed.
+    PluginFailed,
+    PluginTimeout,
     MemoryDisabled,
     /// A file cannot be read as a table.
     DatasetUnsupported,
@@ -99,7 +104,9 @@ impl ErrorCode {
             PayloadTooLarge => 413,
             UnsupportedMediaType | DatasetUnsupported => 415,
             StoreFailed | Internal => 500,
-            ProviderUnavailable | McpUnavailable => 502,
+            PluginInvalid => 400,
+            ProviderUnavailable | McpUnavailable | PluginFailed => 502,
+            PluginTimeout => 504,
             ShuttingDown | WorkspaceLimit | StreamLimit => 503,
         }
     }

@@ -35,6 +35,7 @@ mod memory;
 mod permissions;
 mod plans;
 mod player;
+mod plugins;
 mod proof;
 mod providers;
 mod real_model;

@@ -42,6 +42,29 @@ impl Server {
         results::output(result, &self.masking(context)).await
     }
 
+    /// For Rutter to read, and not the model: the tool's structured result, or its text as JSON.
+    pub async fn consult(
+        &self,
+        name: &str,
+        arguments: Value,
+        patience: Duration,
+    ) -> Result<Value, String> {
+        let caller = Caller { patience, progress: std::sync::Arc::new(|_| {}), ask: None };
+        let mut result = self
+            .request("tools/call", json!({"name": name, "arguments": arguments}), &caller)
+            .await?;
+        let structured =
+            result.get_mut("structuredContent").map(Value::take).filter(|value| !value.is_null());
+        let text = result["content"][0]["text"].as_str().unwrap_or_default();
+        if result["isError"] == true {
+            return Err(self.setup.shown(text));
+        }
+        structured.map_or_else(
+            || serde_json::from_str(text).map_err(|_| "its answer is not JSON".to_owned()),
+            Ok,
+        )
+    }
+
     pub async fn read_resource(
         &self,
         uri: &str,
@@ -115,7 +138,7 @@ impl Server {
     /// One that is down gets another try first.
     async fn link(&self) -> Result<Link, String> {
         let status = self.status();
-        if matches!(status.phase, Phase::Failed(_) | Phase::NeedsSignIn(_))
+        if matches!(status.phase, Phase::Resting | Phase::Failed(_) | Phase::NeedsSignIn(_))
             || status.link.is_some_and(|link| link.is_closed())
         {
             self.restart().await;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use rutter_core::text::head;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::schema;
 
 const DESCRIPTION_CHARS: usize = 2_000;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
     /// The name and version that it gives.
     pub product: Option<String>,
@@ -22,7 +22,7 @@ pub struct Offer {
     pub resources: Vec<Resource>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tool {
     pub name: String,
     pub description: String,
@@ -32,20 +32,20 @@ pub struct Tool {
     pub destructive: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
     pub name: String,
     pub description: Option<String>,
     arguments: Option<Vec<Argument>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Argument {
     name: String,
     required: Option<bool>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Resource {
     #[serde(alias = "uriTemplate")]
     pub uri: String,

@@ -30,6 +30,8 @@ pub struct Setup {
     pub context: Context,
     /// Absent for a program, and where there is no home.
     pub tokens: Option<TokenFile>,
+    /// Where its offer is kept. Once that is known, it rests until it is first called.
+    pub offer_file: Option<std::path::PathBuf>,
 }
 
 /// Dropping it ends the connection, and kills the program.
@@ -53,6 +55,7 @@ pub struct Status {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phase {
+    Resting,
     Starting,
     Connected,
     /// With what went wrong at the last try, if there was one.
@@ -82,11 +85,15 @@ struct Keeper {
 }
 
 impl Server {
-    /// Returns at once. `on_change` is called whenever its status changes.
+    /// It does not wait for the connection. `on_change` is called whenever its status changes.
     pub fn start(name: String, setup: Setup, on_change: impl Fn() + Send + Sync + 'static) -> Self {
+        let known: Option<Arc<Offer>> = setup
+            .offer_file
+            .as_ref()
+            .and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok());
         let first = Status {
-            phase: Phase::Starting,
-            offer: Arc::default(),
+            phase: if known.is_some() { Phase::Resting } else { Phase::Starting },
+            offer: known.unwrap_or_default(),
             started_at: Instant::now(),
             link: None,
         };
@@ -159,6 +166,14 @@ impl Server {
 impl Keeper {
     async fn keep(mut self) {
         let mut order = None;
+        if self.status.borrow().phase == Phase::Resting {
+            order = Some(
+                next_order(&mut self.orders, |order| {
+                    matches!(order, Order::Restart(_) | Order::SignIn(_))
+                })
+                .await,
+            );
+        }
         loop {
             order = match order {
                 Some(Order::SignIn(reply)) => self.sign_in(reply).await,
@@ -195,6 +210,10 @@ impl Keeper {
             },
             order = next_order(&mut self.orders, |order| matches!(order, Order::Restart(_) | Order::SignIn(_))) => return order,
         };
+        if let (Some(file), Ok(text)) = (&setup.offer_file, serde_json::to_vec(&offer)) {
+            // Without the file, it only starts sooner than it has to.
+            _ = tokio::fs::write(file, text).await;
+        }
         let (link, since) = (connection.link.clone(), Instant::now());
         self.publish(|status| {
             (status.phase, status.link) = (Phase::Connected, Some(link.clone()));

@@ -19,6 +19,6 @@ pub use quirks::{CallIds, EffortStyle, Quirks, TokenParameter};
 pub use reply::{Delta, Reply};
 pub use request::{BUILDER_VERSION, Prompt, build_request};
 pub use setup::{
-    Auth, Catalog, Choice, Endpoint, Preset, Profile, SetupError, StoredKey, StoredKeys, Timeouts,
-    presets,
+    Auth, Catalog, Choice, Endpoint, KeySupplier, Preset, Profile, SetupError, StoredKey,
+    StoredKeys, Timeouts, presets,
 };

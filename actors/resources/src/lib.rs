@@ -12,5 +12,6 @@ pub mod instructions;
 pub mod library;
 pub mod locations;
 pub mod mcp;
+pub mod plugin;
 pub mod project;
 mod text_file;

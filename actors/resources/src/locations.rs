@@ -22,9 +22,18 @@ pub fn credentials(env: &BTreeMap<String, String>) -> Option<PathBuf> {
 
 /// Where sessions' git worktrees go. They hold the user's work, so they lie outside any store.
 pub fn worktrees(env: &BTreeMap<String, String>) -> Option<PathBuf> {
+    Some(data_home(env)?.join("worktrees"))
+}
+
+/// Installed plugins, their data, and saved catalogs.
+pub fn plugins(env: &BTreeMap<String, String>) -> Option<PathBuf> {
+    Some(data_home(env)?.join("plugins"))
+}
+
+fn data_home(env: &BTreeMap<String, String>) -> Option<PathBuf> {
     let data = absolute_path_in(env, "XDG_DATA_HOME");
     let data = data.or_else(|| Some(absolute_path_in(env, "HOME")?.join(".local/share")))?;
-    Some(data.join("rutter/worktrees"))
+    Some(data.join("rutter"))
 }
 
 pub fn absolute_path_in(env: &BTreeMap<String, String>, name: &str) -> Option<PathBuf> {

@@ -114,13 +114,19 @@ fn serves_claude(address: &ModelAddress) -> bool {
         || (address.api_mode == ApiMode::Messages && address.model.starts_with("claude-"))
 }
 
+/// Blocks.
 pub fn sources(client: &Client, project: &Workspace) -> Sources {
+    sources_under(client, project, &Settings::read(client, project).0)
+}
+
+pub fn sources_under(client: &Client, project: &Workspace, settings: &Settings) -> Sources {
     Sources {
         inline: client.flags.agents.clone(),
         project: project.path.clone(),
         trusted_config: project.trusted_config.clone(),
         trusts_anyway: client.flags.trust_project,
         personal: Sources::personal_folders(&client.env),
+        plugins: settings.plugins.clone(),
     }
 }
 

@@ -36,6 +36,7 @@ pub struct Client {
     pub(crate) files: Mutex<Option<FileListing>>,
     pub(crate) recording: Mutex<Option<Arc<Recording>>>,
     pub(crate) servers: Servers,
+    pub(crate) plugins: Arc<crate::plugins::Plugins>,
     /// Its skills, templates and servers in each workspace, as first listed or as of its last `/reload`.
     inventories: Mutex<BTreeMap<WorkspaceId, Inventory>>,
     /// The warnings that its runs have given, which later ones do not repeat.
@@ -43,7 +44,10 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(Attach { kind, cwd, env, umask, output_files, flags, .. }: Attach) -> Self {
+    pub fn new(
+        Attach { kind, cwd, env, umask, output_files, flags, .. }: Attach,
+        runtime: &crate::Runtime,
+    ) -> Self {
         Self {
             id: new_id(),
             kind,
@@ -58,6 +62,7 @@ impl Client {
             files: Mutex::default(),
             recording: Mutex::default(),
             servers: Servers::default(),
+            plugins: runtime.new_plugins(),
             inventories: Mutex::default(),
             warnings: Mutex::default(),
         }

@@ -39,7 +39,7 @@ impl Lists {
     /// All that comes from the user's and the project's files.
     pub fn outdate_files(&self) {
         use CatalogScope::{Agents, Commands, Mcp, Models, Settings, Skills};
-        self.outdate(&[Settings, Models, Commands, Agents, Skills, Mcp]);
+        self.outdate(&[Settings, Models, Commands, Agents, Skills, Mcp, CatalogScope::Plugins]);
     }
 
     pub fn listen(&self) -> broadcast::Receiver<ListChange> {

@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks.
 
+use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -39,10 +40,14 @@ pub fn edited_config(client: &Client, edits: &[Edit]) -> Result<(ConfigFile, Con
 }
 
 /// `None` forgets the provider's key.
-pub fn store_key(client: &Client, name: &str, key: Option<StoredKey>) -> Result<(), Refusal> {
+pub fn store_key(
+    env: &BTreeMap<String, String>,
+    name: &str,
+    key: Option<StoredKey>,
+) -> Result<(), Refusal> {
     let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
-    let path = config_home(client)?.join(locations::CREDENTIALS_FILE);
-    let mut keys = credentials::read(&client.env).map_err(config_invalid)?;
+    let path = locations::credentials(env).ok_or_else(homeless)?;
+    let mut keys = credentials::read(env).map_err(config_invalid)?;
     match key {
         Some(key) => _ = keys.insert(name.to_owned(), key),
         None if keys.remove(name).is_none() => return Ok(()),
@@ -57,9 +62,20 @@ pub fn store_key(client: &Client, name: &str, key: Option<StoredKey>) -> Result<
     save().map_err(|error| unwritable(&path, &error))
 }
 
+/// Forgets all whose names start so.
+pub fn forget_keys(env: &BTreeMap<String, String>, start: &str) -> Result<(), Refusal> {
+    let keys = credentials::read(env).map_err(config_invalid)?;
+    keys.keys()
+        .filter(|name| name.starts_with(start))
+        .try_for_each(|name| store_key(env, name, None))
+}
+
 pub fn config_home(client: &Client) -> Result<PathBuf, Refusal> {
-    locations::config_home(&client.env)
-        .ok_or_else(|| Refusal::invalid("there is no home folder; set HOME or RUTTER_CONFIG_HOME"))
+    locations::config_home(&client.env).ok_or_else(homeless)
+}
+
+fn homeless() -> Refusal {
+    Refusal::invalid("there is no home folder; set HOME or RUTTER_CONFIG_HOME")
 }
 
 /// Writes through any link, and keeps the mode and owner of a file that is there.

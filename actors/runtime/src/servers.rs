@@ -6,13 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use rutter_core::id::Digest;
 use rutter_core::id::WorkspaceId;
 use rutter_core::protocol::{CatalogScope, McpConsent, ResourceScope};
 use rutter_core::refusal::Refusal;
 use rutter_core::session::Standing;
 use rutter_core::workspace::Workspace;
 use rutter_mcp::{Server, Setup, TokenFile};
+use rutter_plugins::registry::KEY_PREFIX;
 use rutter_resources::locations;
+use rutter_resources::mcp::Transport;
 use rutter_resources::mcp::{Definition, Launch, Sources};
 use rutter_tools::{Context, Processes};
 
@@ -72,22 +75,32 @@ impl Roster {
             _ if client.servers.state().consents.contains(&workspace.id) => McpConsent::Granted,
             _ => McpConsent::Missing,
         };
+        let keys =
+            settings.stored_keys.iter().map(|(name, key)| (name.clone(), key.api_key.clone()));
+        let env = client
+            .env
+            .clone()
+            .into_iter()
+            .chain(keys.filter(|(name, _)| name.starts_with(KEY_PREFIX)))
+            .collect();
         let sources = Sources {
             flags: &client.flags.mcp_config,
             config: &settings.config,
             project_config: settings.local.as_ref(),
             project_mcp: settings.project_mcp.as_ref(),
             includes_claude: consent.is_given() || muster == Muster::List,
+            plugins: &settings.plugins,
             project: &workspace.path,
-            env: &client.env,
+            env: &env,
         };
         Self { consent, definitions: sources.load(), untrusted: settings.untrusted_mcp.clone() }
     }
 
-    /// Naming a server on the command line is consent to it.
+    /// Naming a server on the command line is consent to it, as is installing its plugin.
     pub fn allows(&self, definition: &Definition) -> bool {
         self.consent.is_given()
-            || (definition.scope == ResourceScope::Flag && self.consent != McpConsent::Blocked)
+            || (matches!(definition.scope, ResourceScope::Flag | ResourceScope::Plugin)
+                && self.consent != McpConsent::Blocked)
     }
 
     pub fn startable(&self) -> impl Iterator<Item = (&Definition, &Launch)> {
@@ -112,8 +125,7 @@ impl Servers {
             let kept = before
                 .iter()
                 .find(|server| server.name == definition.name && server.setup.launch == *launch);
-            kept.cloned()
-                .or_else(|| Some(start(&definition.name, launch, client, context?, services)))
+            kept.cloned().or_else(|| Some(start(definition, launch, client, context?, services)))
         };
         let servers: Vec<_> = roster.startable().filter_map(keep_or_start).collect();
         if !state.is_let_go {
@@ -164,17 +176,33 @@ pub fn token_file(launch: &Launch, client: &Client) -> Option<TokenFile> {
     TokenFile::of(launch, &locations::config_home(&client.env)?)
 }
 
+/// An installed plugin's program offers the same until it is updated, so it need not start to be asked.
+fn offer_file(definition: &Definition, launch: &Launch) -> Option<std::path::PathBuf> {
+    let Transport::Stdio { env, .. } = &launch.transport else { return None };
+    let folder = std::path::Path::new(
+        env.get("CLAUDE_PLUGIN_DATA").filter(|_| definition.scope == ResourceScope::Plugin)?,
+    );
+    std::fs::create_dir_all(folder).ok()?;
+    let version = Digest::of(format!("{} {}", definition.name, env.get("RUTTER_PLUGIN_INSTALL")?));
+    Some(folder.join(format!(".offer-{}.json", version.short())))
+}
+
 fn start(
-    name: &str,
+    definition: &Definition,
     launch: &Launch,
     client: &Client,
     context: &Context,
     services: &Services,
 ) -> Arc<Server> {
     let context = Context { masker: context.masker.with(&launch.secrets), ..context.clone() };
-    let setup = Setup { launch: launch.clone(), context, tokens: token_file(launch, client) };
+    let setup = Setup {
+        launch: launch.clone(),
+        context,
+        tokens: token_file(launch, client),
+        offer_file: offer_file(definition, launch),
+    };
     let lists = services.journal.lists.clone();
-    Arc::new(Server::start(name.to_owned(), setup, move || {
+    Arc::new(Server::start(definition.name.clone(), setup, move || {
         lists.outdate(&[CatalogScope::Mcp, CatalogScope::Commands])
     }))
 }

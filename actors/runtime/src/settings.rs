@@ -1,6 +1,7 @@
 //! A client's configuration in one workspace, and the model and permissions that follow from it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::PoisonError;
 
 use rutter_core::permission::{Policy, RemoteRules, Rule, SandboxMode, SandboxOpenings};
@@ -9,11 +10,14 @@ use rutter_core::session::Standing;
 use rutter_core::workspace::Workspace;
 use rutter_providers::{Catalog, Choice, SetupError, StoredKeys};
 use rutter_resources::config::{Config, ConfigError, ConfigFile, Layers, SandboxSetting};
+use rutter_resources::plugin::Plugin;
 use rutter_resources::project::ProjectFiles;
 use rutter_resources::{credentials, locations};
 use rutter_tools::{SandboxRequest, real_path};
 
 use crate::client::Client;
+use crate::plugins::sign_in::Account;
+use crate::plugins::{self, Caller};
 use crate::responder::{Recording, Responder};
 use crate::world::not_configured;
 
@@ -26,6 +30,8 @@ pub const EFFORTS: [&str; 5] = [AUTO_EFFORT, "none", "low", "medium", "high"];
 pub struct Settings {
     pub config: Config,
     pub stored_keys: StoredKeys,
+    /// Those that are on.
+    pub plugins: Vec<Arc<Plugin>>,
     /// The files that were read, lowest layer first.
     pub files: Vec<PathBuf>,
     /// The project's file, or the one that `--config` names, if it was read.
@@ -73,6 +79,7 @@ impl Settings {
                 .map(|keys| settings.stored_keys = keys)
                 .map_err(config_invalid),
         ]);
+        settings.add_plugins(client);
         (settings, outcomes.into_iter().find_map(Result::err))
     }
 
@@ -82,6 +89,7 @@ impl Settings {
         settings.add_personal(client, &mut layers).map_err(config_invalid)?;
         settings.config = layers.finish().map_err(config_invalid)?;
         settings.stored_keys = credentials::read(&client.env).map_err(config_invalid)?;
+        settings.add_plugins(client);
         Ok(settings)
     }
 
@@ -89,6 +97,24 @@ impl Settings {
     pub fn of(config: Config, client: &Client) -> Result<Self, Refusal> {
         let stored_keys = credentials::read(&client.env).map_err(config_invalid)?;
         Ok(Self { config, stored_keys, ..Self::default() })
+    }
+
+    /// Their providers join the configuration, below any profile of the same name. Blocks.
+    pub fn add_plugins(&mut self, client: &Client) {
+        self.plugins = client.plugins.all(&self.config, &client.env);
+        self.plugins.retain(|plugin| plugins::is_on(plugin, &self.config));
+        let mut caller = None;
+        for plugin in self.plugins.clone() {
+            for provider in &plugin.contributions.providers {
+                let supplied = Account {
+                    link: caller.get_or_insert_with(|| Caller::new(client, self)).link(&plugin),
+                    provider: provider.clone(),
+                }
+                .profile();
+                let profile = self.config.providers.entry(provider.name.clone()).or_default();
+                *profile = std::mem::take(profile).over(supplied);
+            }
+        }
     }
 
     /// The warning about a project's file that is ignored.

@@ -42,25 +42,32 @@ impl ToolWorld {
         session: &Standing,
         settings: &Settings,
     ) -> Result<Self, Refusal> {
-        let cwd = working_folder(client, workspace)?;
+        let mut world = Self {
+            cwd: working_folder(client, workspace)?,
+            ..Self::at(&workspace.path, client, settings)
+        };
+        world.name_session(&session.overview.session.id);
+        Ok(world)
+    }
+
+    /// In any folder, and in no session.
+    pub fn at(folder: &Path, client: &Client, settings: &Settings) -> Self {
         let key_variables = settings.catalog(client).key_variables();
         let keys = provider_keys(client, settings);
-
         let mut env = client.env.clone();
         env.retain(|name, value| {
             !key_variables.contains(name) && !keys.iter().any(|key| key == value.trim())
         });
-        env.insert(SESSION_VARIABLE.to_owned(), session.overview.session.id.to_string());
-        Ok(Self {
-            cwd,
+        Self {
+            cwd: folder.to_owned(),
             snapshots: settings.config.snapshots.clone(),
             output_files: client.output_files.clone(),
             is_sandboxed: false,
-            workspace: workspace.path.clone(),
+            workspace: folder.to_owned(),
             env: Arc::new(env),
             umask: client.umask,
             keys,
-        })
+        }
     }
 
     pub fn name_session(&mut self, id: &SessionId) {
@@ -106,7 +113,7 @@ impl ToolWorld {
 /// Those in the client's environment, and those that are stored.
 pub fn provider_keys(client: &Client, settings: &Settings) -> Vec<String> {
     let key_variables = settings.catalog(client).key_variables();
-    let stored = settings.stored_keys.values().map(|stored| &stored.api_key);
+    let stored = settings.stored_keys.values().flat_map(|stored| stored.secrets());
     let keys = key_variables.iter().filter_map(|name| client.env.get(name)).chain(stored);
     keys.map(|key| key.trim().to_owned()).filter(|key| key.len() >= SHORTEST_KEY).collect()
 }

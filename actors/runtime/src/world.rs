@@ -39,6 +39,7 @@ pub struct World {
     /// Each run looks this up as it starts. No other field depends on it, so a world can be reused.
     pub agent: ActiveAgent,
     pub agents: Sources,
+    pub advisor: Option<rutter_tools::Advisor>,
     pub tools: ToolWorld,
     pub lineage: Lineage,
     pub time_zone: TimeZone,
@@ -67,7 +68,8 @@ impl World {
             policy,
             effort: settings.effort(&client, session),
             agent: ActiveAgent::default(),
-            agents: active_agent::sources(&client, workspace),
+            agents: active_agent::sources_under(&client, workspace, &settings),
+            advisor: crate::plugins::decisions::advisor(&client, &settings),
             time_zone: time_zone.unwrap_or_else(TimeZone::system),
             notices: ignored.into_iter().collect(),
             config: settings.config,
@@ -91,6 +93,7 @@ impl World {
 pub fn shelves(client: &Client, agents: &Sources, config: &Config) -> Shelves {
     let cwd = client.cwd.canonicalize().unwrap_or_default();
     Shelves::new(&agents.project, &cwd, agents.is_trusted(), config, &client.env)
+        .with_plugins(&agents.plugins)
 }
 
 pub fn not_configured(error: impl ToString) -> Refusal {

@@ -22,7 +22,7 @@ mod task_log;
 mod tools;
 mod viewer;
 
-pub use analysis::{Holdings, Scratch, Script, Workbench, engines};
+pub use analysis::{Advisor, Holdings, Scratch, Script, Selection, Workbench, engines};
 pub use arguments::{parse as parse_arguments, signature};
 pub use context::Context;
 pub use files::ignore_rules::IgnoreRules;
@@ -33,6 +33,7 @@ pub use job::{Action, CANCELLED, Job, Output, Prepared, Progress};
 pub use masker::Masker;
 pub use paths::real_path;
 pub use process::background::{Background, Exit, Launch};
+pub use process::filter::{Filter, Filtered};
 pub use process::service::Service;
 pub use process::{Ending, Processes, Reaper};
 pub use registry::{

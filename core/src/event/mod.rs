@@ -10,6 +10,7 @@ mod goal;
 mod input;
 mod line;
 mod plan;
+mod plugin;
 mod proof;
 mod request;
 mod run;
@@ -26,6 +27,7 @@ pub use goal::*;
 pub use input::*;
 pub use line::{EventLine, SCHEMA_VERSION};
 pub use plan::*;
+pub use plugin::*;
 pub use proof::*;
 pub use request::*;
 pub use run::*;
@@ -197,6 +199,8 @@ events! {
         "nested_call_started" => NestedCallStarted,
         "nested_call_completed" => NestedCallCompleted,
 
+        "hook_ran" => HookRan,
+        "decision_made" => DecisionMade,
         "artifact_published" => ArtifactPublished,
         "artifact_deleted" => ArtifactDeleted,
         "dataset_added" => DatasetAdded,

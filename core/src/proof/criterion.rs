@@ -58,6 +58,13 @@ pub enum Verifier {
     },
     /// A table, which the host reads before each turn.
     DataCheck(DataCheck),
+    /// What a plugin's verifier says, which is asked again after each change in the scope.
+    Plugin {
+        /// As `PLUGIN:VERIFIER`.
+        name: String,
+        #[serde(default)]
+        input: String,
+    },
     /// The user's word.
     #[default]
     Manual,
@@ -94,6 +101,12 @@ impl Criterion {
                 if let Some(typed) = command.trim().strip_prefix("data:") =>
             {
                 Verifier::DataCheck(DataCheck::parse(typed)?)
+            }
+            Verifier::Command { command, .. }
+                if let Some(typed) = command.trim().strip_prefix("plugin:") =>
+            {
+                let (name, input) = typed.trim().split_once(' ').unwrap_or((typed.trim(), ""));
+                Verifier::Plugin { name: name.to_owned(), input: input.trim().to_owned() }
             }
             _ => self.verifier,
         };
@@ -136,6 +149,7 @@ impl Verifier {
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Command { command: subject, .. }
+            | Self::Plugin { name: subject, .. }
             | Self::File { path: subject, .. }
             | Self::DataCheck(DataCheck { source: subject, .. }) => Some(subject),
             Self::Manual | Self::Unknown => None,
@@ -162,9 +176,17 @@ impl Verifier {
                 check_path("source", &data.source)?;
                 return data.check();
             }
+            Self::Plugin { name, .. } if !name.contains(':') => {
+                return Err("write `plugin: PLUGIN:VERIFIER INPUT`".to_owned());
+            }
+            Self::Plugin { name, input } => {
+                return check_length("verifier", &format!("{name} {input}"));
+            }
             Self::Manual => &None,
             Self::Unknown => {
-                return Err("a verifier's kind is command, file, data-check or manual".to_owned());
+                return Err(
+                    "a verifier's kind is command, file, data-check, plugin or manual".to_owned()
+                );
             }
         };
         pattern.iter().try_for_each(|pattern| {

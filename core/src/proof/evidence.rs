@@ -22,7 +22,7 @@ const EXCERPT_BYTES: usize = 1_000;
 pub struct Evidence {
     pub evidence_id: EvidenceId,
     pub criterion_id: CriterionId,
-    /// `command`, `file` or `data-check`.
+    /// `command`, `file`, `data-check` or `plugin`.
     pub verifier_kind: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<RunId>,

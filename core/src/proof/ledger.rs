@@ -148,6 +148,9 @@ impl Verifier {
                 )
             }
             Self::DataCheck(data) => data.describe(),
+            Self::Plugin { name, input } => {
+                format!("the host asks {}", code_span(format!("{name} {input}").trim_end()))
+            }
             Self::Manual => "the user's review".to_owned(),
             Self::Unknown => "one that this version does not know".to_owned(),
         }

@@ -27,6 +27,7 @@ pub enum AgentSource {
     Flag,
     Project,
     Global,
+    Plugin,
     #[default]
     BuiltIn,
 }

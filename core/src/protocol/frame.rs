@@ -74,6 +74,7 @@ pub enum CatalogScope {
     Skills,
     Mcp,
     Memory,
+    Plugins,
     /// From a newer version.
     #[serde(other)]
     Unknown,

@@ -251,6 +251,8 @@ pub enum KeySource {
     Environment,
     Stored,
     Command,
+    /// A plugin supplies it, perhaps after a sign-in.
+    Plugin,
     /// It works without one.
     NotNeeded,
     Missing,

@@ -48,6 +48,7 @@ pub enum ResourceScope {
     /// In a folder that the configuration names.
     Config,
     User,
+    Plugin,
     BuiltIn,
     /// From a newer version.
     #[serde(other)]
@@ -144,6 +145,7 @@ impl ResourceScope {
             Self::Project => "project",
             Self::Config => "config",
             Self::User => "user",
+            Self::Plugin => "plugin",
             Self::BuiltIn => "built-in",
             Self::Unknown => "other",
         }

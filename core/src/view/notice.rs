@@ -130,6 +130,7 @@ impl NoticeView {
                 let (attempt, of) = (recovery.attempt, recovery.of);
                 (Warning, format!("the reply was cut off; asking for the rest ({attempt}/{of})"))
             }
+            Event::HookRan(ran) => (Info, format!("{}: {}", ran.source, ran.message.as_ref()?)),
             Event::ReplyRejected(rejected) => {
                 (Warning, format!("asking for another answer: {}", rejected.reason))
             }

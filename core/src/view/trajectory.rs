@@ -198,6 +198,8 @@ fn describe(event: &Event) -> (Category, String) {
             (Tool, format!("{} {}: {}", result.name, plain(&result.outcome), result.label))
         }
         Event::ArtifactPublished(_) | Event::DatasetAdded(_) => (Tool, none()),
+        Event::HookRan(ran) => (Tool, format!("{} of {}", ran.moment, ran.source)),
+        Event::DecisionMade(made) => (Tool, format!("{}: {}", made.provider, made.outcome.name())),
         Event::ArtifactDeleted(deleted) => (Session, deleted.id.to_string()),
         Event::FilesChanged(changed) => {
             let paths = changed.files.iter().take(SUMMARY_CHARS).map(|file| file.path.as_str());

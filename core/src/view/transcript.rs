@@ -92,7 +92,7 @@ pub struct ToolResult {
     pub content: Vec<Part>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ui: Option<UiBlock>,
-    /// Why it was denied, or how a command ended that did not exit.
+    /// Why it was denied, how a command ended that did not exit, or a browser check's verdict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remark: Option<String>,
     /// The end of a command's text, which is for the model and is no part of its output.
@@ -108,6 +108,7 @@ impl ToolResult {
         let is_command = matches!(result.ui, Some(UiBlock::Terminal { .. }));
         let report = is_command.then(|| CommandReport::parse(&text));
         let denial = (result.outcome == Outcome::Denied).then(|| denial_reason(&text).to_owned());
+        let verdict = (result.name == crate::permission::BROWSER_CHECK).then(|| verdict_of(&text));
         let has_words = |text: &String| !text.is_empty();
         Self {
             name: result.name.clone(),
@@ -122,9 +123,20 @@ impl ToolResult {
                 .map(|report| text[report.output.len()..].to_owned())
                 .filter(has_words),
             tests: report.as_ref().and_then(|report| TestResults::find(report.output)),
-            remark: denial.filter(has_words).or(report.and_then(|report| report.ending)),
+            remark: denial
+                .filter(has_words)
+                .or(report.and_then(|report| report.ending))
+                .or(verdict),
         }
     }
+}
+
+/// `works`, or the count of problems with the worst.
+fn verdict_of(text: &str) -> String {
+    let mut lines = text.lines();
+    let (first, worst) =
+        (lines.next().unwrap_or_default(), lines.next().and_then(|line| line.strip_prefix('-')));
+    crate::text::one_line(&format!("{first}{}", worst.unwrap_or_default()), 80)
 }
 
 impl TranscriptItem {

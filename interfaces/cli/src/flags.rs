@@ -64,6 +64,9 @@ pub struct Flags {
     /// Connect to these MCP servers too: a file like .mcp.json, or its JSON
     #[arg(long, global = true, value_name = "FILE|JSON", value_parser = json_or_path, help_heading = PERMISSIONS)]
     mcp_config: Vec<String>,
+    /// Use the plugin in this folder, without installing it
+    #[arg(long, global = true, value_name = "DIR", help_heading = PERMISSIONS)]
+    plugin_dir: Vec<PathBuf>,
     /// Only read, whatever else is allowed
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     pub read_only: bool,
@@ -178,6 +181,10 @@ impl Flags {
         let absolute = |path: &PathBuf| {
             if path.starts_with("~") { Ok(path.clone()) } else { std::path::absolute(path) }
         };
+        let plugins: Vec<_> = self.plugin_dir.iter().map(absolute).collect::<Result<_, _>>()?;
+        let plugins = plugins.iter().map(|folder| {
+            format!("plugins.paths={}", serde_json::json!([folder.to_string_lossy()]))
+        });
         Ok(LaunchFlags {
             model: self.model.clone(),
             base_url: self.base_url.clone(),
@@ -199,7 +206,7 @@ impl Flags {
             config: self.config.as_ref().map(absolute).transpose()?,
             trust_project: self.trust_project,
             worktree: self.worktree,
-            settings: self.settings.iter().cloned().chain(limits).collect(),
+            settings: self.settings.iter().cloned().chain(limits).chain(plugins).collect(),
         })
     }
 }

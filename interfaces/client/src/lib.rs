@@ -15,6 +15,7 @@ mod interactive;
 mod launch;
 mod location;
 mod plans;
+mod plugins;
 mod relay;
 mod replay;
 mod subagents;

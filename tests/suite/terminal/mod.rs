@@ -12,6 +12,7 @@ mod goals;
 mod line_mode;
 mod plans;
 mod player;
+mod plugins;
 mod projection;
 mod sandbox;
 mod screens;

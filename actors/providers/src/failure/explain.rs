@@ -20,6 +20,7 @@ impl Explainer<'_> {
     pub fn explain(&self, fault: Fault) -> Failure {
         let server = &self.endpoint.address.base_url;
         match fault {
+            Fault::KeySupplier(message) => Failure::new(FailureKind::Auth, message),
             Fault::KeyCommand(reason) => Failure::new(
                 FailureKind::Auth,
                 format!(
@@ -150,6 +151,7 @@ impl Explainer<'_> {
             FailureKind::Auth => match &*self.endpoint.key {
                 Key::Variable { name, .. } => return format!("check the key in {name}"),
                 Key::Stored(_) => "check the key that you gave to /connect, and enter it again",
+                Key::Supplied(_) => "sign in again, in /plugins or with `rutter plugins login`",
                 Key::Command(_) => "check the key that apiKeyCommand prints",
                 Key::None if self.endpoint.auth == Auth::None => {
                     "check the provider's auth and headers"

@@ -98,10 +98,15 @@ impl Failure {
 pub(crate) enum Fault {
     /// No key could be had from the key command, for this reason.
     KeyCommand(String),
+    KeySupplier(String),
     /// The request got no response.
     Transport(reqwest::Error),
     /// A status other than success.
-    Refused { status: u16, headers: Box<HeaderMap>, body: String },
+    Refused {
+        status: u16,
+        headers: Box<HeaderMap>,
+        body: String,
+    },
     /// An error inside a successful response, as JSON.
     Reported(String),
     /// A successful response with this body, which is not the API's.

@@ -25,14 +25,17 @@ impl Credentials {
     }
 
     pub async fn key(&self) -> Result<Option<SecretString>, Fault> {
-        let command = match &*self.source {
-            Key::None => return Ok(None),
-            Key::Variable { value, .. } | Key::Stored(value) => return Ok(Some(value.clone())),
-            Key::Command(command) => command,
-        };
         let mut current = self.current.lock().await;
         if current.is_none() {
-            let key = run(command).await.map_err(Fault::KeyCommand)?;
+            let key: SecretString = match &*self.source {
+                Key::None => return Ok(None),
+                Key::Variable { value, .. } | Key::Stored(value) => return Ok(Some(value.clone())),
+                Key::Command(command) => run(command).await.map_err(Fault::KeyCommand)?,
+                Key::Supplied(supplier) => {
+                    let was_refused = !self.printed().is_empty();
+                    (supplier.supply)(was_refused).await.map_err(Fault::KeySupplier)?.into()
+                }
+            };
             self.printed().push(key.clone());
             *current = Some(key);
         }
@@ -40,7 +43,7 @@ impl Credentials {
     }
 
     pub fn can_renew(&self) -> bool {
-        matches!(*self.source, Key::Command(_))
+        matches!(*self.source, Key::Command(_) | Key::Supplied(_))
     }
 
     /// Forgets a key that was refused, unless another request has replaced it already.
@@ -51,7 +54,7 @@ impl Credentials {
     pub fn used(&self) -> Vec<SecretString> {
         match &*self.source {
             Key::Variable { value, .. } | Key::Stored(value) => vec![value.clone()],
-            Key::None | Key::Command(_) => self.printed().clone(),
+            Key::None | Key::Command(_) | Key::Supplied(_) => self.printed().clone(),
         }
     }
 

@@ -33,6 +33,7 @@ impl Catalog<'_> {
             Ok(Key::Variable { name, .. }) => (KeySource::Environment, Some(name)),
             Ok(Key::Stored(_)) => (KeySource::Stored, usual),
             Ok(Key::Command(_)) => (KeySource::Command, None),
+            Ok(Key::Supplied(_)) => (KeySource::Plugin, None),
             Ok(Key::None) => (KeySource::NotNeeded, None),
             Err(_) => (KeySource::Missing, usual),
         };

@@ -52,6 +52,7 @@ pub(crate) enum Key {
     Variable { name: String, value: SecretString },
     Stored(SecretString),
     Command(KeyCommand),
+    Supplied(super::KeySupplier),
 }
 
 /// A command line with the client's world to run it in.
@@ -110,6 +111,7 @@ impl Endpoint {
             Key::None => "",
             Key::Variable { value, .. } | Key::Stored(value) => value.expose_secret(),
             Key::Command(command) => &command.line,
+            Key::Supplied(supplier) => &supplier.name,
         };
         let ModelAddress { model, base_url, api_mode, .. } = &self.address;
         let api = serde_json::json!(api_mode);

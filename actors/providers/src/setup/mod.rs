@@ -9,6 +9,7 @@ mod presets;
 mod profile;
 mod provider;
 mod stored_key;
+mod supplier;
 
 pub(crate) use base_url::BaseUrl;
 pub use catalog::{Catalog, Choice};
@@ -18,6 +19,7 @@ pub(crate) use environment::Environment;
 pub use presets::{Preset, presets};
 pub use profile::{Auth, Profile};
 pub use stored_key::{StoredKey, StoredKeys};
+pub use supplier::KeySupplier;
 
 /// A provider cannot be used as it is configured. One line: the cause, then the next step.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

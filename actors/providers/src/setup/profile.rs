@@ -74,6 +74,8 @@ pub struct Profile {
     #[serde(skip_serializing_if = "Map::is_empty", deserialize_with = "checked_quirks")]
     #[schemars(with = "Quirks")]
     pub quirks: Map<String, Value>,
+    #[serde(skip)]
+    pub supplier: Option<super::KeySupplier>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -93,6 +95,10 @@ impl Profile {
     /// These settings, with `base`'s for whatever they leave out.
     #[must_use]
     pub fn over(self, base: Profile) -> Profile {
+        // A supplied key is for the address that it came with.
+        let supplier = self.supplier.clone().or(base.supplier.filter(|_| {
+            (self.base_url.is_none() || self.base_url == base.base_url) && !self.names_key()
+        }));
         // The two ways to give a key are one setting.
         let (api_key_env, api_key_command) = if self.names_key() {
             (self.api_key_env, self.api_key_command)
@@ -100,6 +106,7 @@ impl Profile {
             (base.api_key_env, base.api_key_command)
         };
         Profile {
+            supplier,
             preset: self.preset.or(base.preset),
             base_url: self.base_url.or(base.base_url),
             api_key_env,

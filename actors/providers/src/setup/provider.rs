@@ -110,6 +110,9 @@ impl Provider {
         if self.auth(mode) == Auth::None {
             return Ok(Key::None);
         }
+        if let Some(supplier) = &self.profile.supplier {
+            return Ok(Key::Supplied(supplier.clone()));
+        }
         // A profile named `custom` at a preset's address goes by the preset's name.
         let is_preset = self.preset.is_some_and(|preset| preset.name == self.name);
         let names =

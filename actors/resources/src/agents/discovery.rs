@@ -1,7 +1,8 @@
-//! Finds every definition. The first of an id wins: `--agents`, the project's, the user's, built-in.
+//! Finds every definition. The first of an id wins: `--agents`, the project's, the user's, plugins', built-in.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rutter_core::id::Digest;
 use rutter_core::permission::is_secret_file;
@@ -10,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::definition::{self, Broken, id_of};
 use super::{Agent, AgentSource, BUILD_AGENT, Catalog, PLAN_AGENT, Warning, built_in};
+use crate::plugin::Plugin;
 use crate::project::ProjectFiles;
 use crate::{locations, text_file};
 
@@ -39,6 +41,8 @@ pub struct Sources {
     pub trusts_anyway: bool,
     /// From [`Self::personal_folders`].
     pub personal: Vec<PathBuf>,
+    /// Those that are on.
+    pub plugins: Vec<Arc<Plugin>>,
 }
 
 struct Found {
@@ -83,6 +87,7 @@ impl Sources {
         let found = (self.inline.iter().flat_map(|json| read_inline(json)))
             .chain(project.into_iter().map(|path| read_file(path, AgentSource::Project)))
             .chain(personal.map(|path| read_file(path, AgentSource::Global)))
+            .chain(self.plugins.iter().flat_map(|plugin| read_plugin(plugin)))
             .chain(built_in);
         let mut taken = BTreeSet::new();
         found.for_each(|found| catalog.add(found, &mut taken));
@@ -158,6 +163,34 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
             && !path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
     };
     files.map(walkdir::DirEntry::into_path).filter(is_definition).collect()
+}
+
+/// A file, or those in a folder.
+pub fn files_at(place: &Path) -> Vec<PathBuf> {
+    if place.is_file() { vec![place.to_owned()] } else { files_in(place) }
+}
+
+pub fn of_plugin(plugin: &Plugin) -> Catalog {
+    let (mut catalog, mut taken) = (Catalog::default(), BTreeSet::new());
+    read_plugin(plugin).for_each(|found| catalog.add(found, &mut taken));
+    catalog
+}
+
+/// Each has the id that Claude Code's `PLUGIN:AGENT` comes to.
+fn read_plugin(plugin: &Plugin) -> impl Iterator<Item = Found> {
+    let own_id = |id: &str| id_of(&format!("{}:{id}", plugin.name()));
+    plugin.agents.iter().flat_map(|place| files_at(place)).map(move |path| {
+        let mut found = read_file(path, AgentSource::Plugin);
+        match &mut found.outcome {
+            Ok(Some(agent)) => {
+                (agent.id, agent.instructions) =
+                    (own_id(&agent.id), plugin.filled(&agent.instructions))
+            }
+            Err(broken) => broken.id = own_id(&broken.id),
+            Ok(None) => {}
+        }
+        found
+    })
 }
 
 pub fn read_text(path: &Path) -> Result<String, String> {

@@ -28,8 +28,8 @@ use rutter_core::protocol::{AgentReasoning, AgentText};
 use crate::front_matter;
 
 pub use definition::id_of;
-pub(crate) use discovery::files_in;
 pub use discovery::{MAX_FILE_BYTES, SHARED_FOLDER, Sources, project_files, read_text};
+pub(crate) use discovery::{files_at, files_in, of_plugin};
 pub use edit::{edited, new_file};
 pub use merge::merged;
 pub use saved::{read_draft, saved_in};

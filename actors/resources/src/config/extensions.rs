@@ -26,6 +26,9 @@ pub struct McpSettings {
     pub call_timeout_ms: NonZeroU64,
     /// Bytes of tool definitions in a request. Servers that do not fit have theirs found by search.
     pub max_tool_bytes: usize,
+    /// The registry that the catalog of servers is synced from.
+    #[serde(rename = "registryURL")]
+    pub registry_url: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -121,6 +124,7 @@ impl Default for McpSettings {
             startup_wait_ms: 5_000,
             call_timeout_ms: const { NonZeroU64::new(600_000).unwrap() },
             max_tool_bytes: 24_000,
+            registry_url: "https://registry.modelcontextprotocol.io".to_owned(),
         }
     }
 }

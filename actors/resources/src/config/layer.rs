@@ -56,7 +56,7 @@ impl ConfigFile {
         self.parse().is_ok_and(|layer| layer["sandbox"]["mode"] == "workspace-write")
     }
 
-    pub(crate) fn parse(&self) -> Result<Value, String> {
+    pub fn parse(&self) -> Result<Value, String> {
         let parsed: Option<Value> =
             jsonc_parser::parse_to_serde_value(&self.text, &ParseOptions::default())
                 .map_err(|error| error.to_string())?;
@@ -145,6 +145,12 @@ impl<'a> Layers<'a> {
                     });
                     lists.filter_map(|(_, list)| list.as_array_mut()).flatten().for_each(resolve);
                 }
+                ("plugins", plugins) => plugins
+                    .get_mut("paths")
+                    .and_then(Value::as_array_mut)
+                    .into_iter()
+                    .flatten()
+                    .for_each(resolve),
                 ("provider", profile) => profile.get_mut("caFile").into_iter().for_each(resolve),
                 ("providers", Value::Object(profiles)) => {
                     profiles

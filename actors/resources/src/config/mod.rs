@@ -6,6 +6,7 @@ mod extensions;
 mod goal;
 mod layer;
 mod plan;
+mod plugins;
 mod sandbox;
 mod settings;
 mod snapshots;
@@ -24,6 +25,7 @@ pub use extensions::{
 pub use goal::GoalSettings;
 pub use layer::{ConfigError, ConfigFile, Layers};
 pub use plan::PlanSettings;
+pub use plugins::{DecisionSettings, HookSettings, PluginSettings};
 pub use sandbox::{SandboxMechanism, SandboxSetting, SandboxSettings};
 pub use settings::*;
 pub use snapshots::SnapshotSettings;

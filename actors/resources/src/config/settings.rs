@@ -53,6 +53,11 @@ pub struct Config {
     pub websearch: WebSearchSettings,
     pub analysis: super::AnalysisSettings,
     pub forge: super::ForgeSettings,
+    pub plugins: super::PluginSettings,
+    /// Commands to run at moments of a session, in Claude Code's format.
+    pub hooks: BTreeMap<String, Vec<serde_json::Value>>,
+    pub plugin_hooks: super::HookSettings,
+    pub decisions: super::DecisionSettings,
     pub plan: PlanSettings,
     pub sandbox: SandboxSettings,
     pub goal: super::GoalSettings,

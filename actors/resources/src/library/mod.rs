@@ -12,6 +12,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use arguments::words;
 pub use builder::{check_draft, files_of, read_draft};
@@ -21,6 +22,7 @@ pub use templates::Template;
 
 use crate::config::{Config, Switch};
 use crate::locations;
+use crate::plugin::Plugin;
 
 /// Where Rutter saves skills, under a project or a home. Other tools read it too.
 pub const SHARED_SKILLS: &str = ".agents/skills";
@@ -37,6 +39,7 @@ pub struct Shelves {
     skills: Folders,
     templates: Folders,
     switches: BTreeMap<String, Switch>,
+    plugins: Vec<Arc<Plugin>>,
     /// The project, if it is left unread for want of trust.
     untrusted: Option<PathBuf>,
 }
@@ -107,14 +110,22 @@ impl Shelves {
             ]
             .concat(),
             switches: config.skill_overrides.clone(),
+            plugins: Vec::new(),
             untrusted: (!is_trusted && home.as_deref() != Some(project))
                 .then(|| project.to_owned()),
         }
     }
 
+    pub fn with_plugins(self, plugins: &[Arc<Plugin>]) -> Self {
+        Self { plugins: plugins.to_vec(), ..self }
+    }
+
     pub fn load(&self) -> Library {
         let mut library = self.load_skills();
         library.templates = templates::load(&self.templates, &mut library.warnings);
+        for plugin in &self.plugins {
+            library.templates.extend(templates::of_plugin(plugin, &mut library.warnings));
+        }
         library
     }
 
@@ -122,6 +133,9 @@ impl Shelves {
     pub fn load_skills(&self) -> Library {
         let mut library = Library::default();
         library.skills = skills::load(&self.skills, &self.switches, &mut library.warnings);
+        for plugin in &self.plugins {
+            library.skills.extend(skills::of_plugin(plugin, &self.switches, &mut library.warnings));
+        }
         library
     }
 
@@ -140,6 +154,12 @@ impl Library {
     pub fn usable_skills(&self) -> impl Iterator<Item = &Skill> {
         self.skills.iter().filter(|skill| skill.info.enabled && !skill.info.shadowed)
     }
+}
+
+pub(crate) fn of_plugin(plugin: &Plugin) -> Library {
+    let mut warnings = Vec::new();
+    let skills = skills::of_plugin(plugin, &BTreeMap::new(), &mut warnings);
+    Library { skills, templates: templates::of_plugin(plugin, &mut warnings), warnings }
 }
 
 /// The skills and templates at a project's root.

@@ -15,6 +15,7 @@ use super::{arguments, read_markdown};
 use crate::agents::{id_of, read_text};
 use crate::config::Switch;
 use crate::front_matter::Document;
+use crate::plugin::Plugin;
 
 pub const SKILL_FILE: &str = "SKILL.md";
 pub const MAX_DESCRIPTION_CHARS: usize = 1_024;
@@ -56,6 +57,23 @@ pub(super) fn load(
         }
     }
     skills.sort_by(|one, other| one.info.name.cmp(&other.info.name));
+    skills
+}
+
+/// Each goes by `PLUGIN:SKILL`.
+pub(super) fn of_plugin(
+    plugin: &Plugin,
+    switches: &BTreeMap<String, Switch>,
+    warnings: &mut Vec<ResourceWarning>,
+) -> Vec<Skill> {
+    let folders: Vec<_> =
+        plugin.skills.iter().map(|folder| (ResourceScope::Plugin, folder.clone())).collect();
+    let mut skills = load(&folders, switches, warnings);
+    for Skill { info, body, .. } in &mut skills {
+        info.name = format!("{}:{}", plugin.name(), info.name);
+        info.enabled = switches.get(&info.name).is_none_or(|switch| switch.enabled);
+        *body = plugin.filled(body);
+    }
     skills
 }
 

@@ -10,6 +10,7 @@ use rutter_core::tool::Effect;
 use super::{arguments, read_markdown};
 use crate::agents::files_in;
 use crate::front_matter::Document;
+use crate::plugin::Plugin;
 
 const MAX_BYTES: usize = 64 << 10;
 const DESCRIPTION_CHARS: usize = 200;
@@ -51,6 +52,32 @@ pub(super) fn load(
         templates.entry(init.name.clone()).or_insert(init);
     }
     templates.into_values().collect()
+}
+
+/// Each goes by `PLUGIN:COMMAND`.
+pub(super) fn of_plugin(plugin: &Plugin, warnings: &mut Vec<ResourceWarning>) -> Vec<Template> {
+    let mut templates = Vec::new();
+    for place in &plugin.commands {
+        let folder = place.parent().filter(|_| place.is_file()).unwrap_or(place);
+        for path in crate::agents::files_at(place) {
+            let name = format!(
+                "{}:{}",
+                plugin.name(),
+                name_of(path.strip_prefix(folder).unwrap_or(&path))
+            );
+            match read_markdown(&path).and_then(|document| Template::of(&name, document)) {
+                Ok(one) => templates.push(Template {
+                    path: Some(path),
+                    body: plugin.filled(&one.body),
+                    ..one
+                }),
+                Err(problem) => {
+                    warnings.push(ResourceWarning { name: format!("/{name}"), path, problem })
+                }
+            }
+        }
+    }
+    templates
 }
 
 impl Template {

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::config::PluginSettings;
 use crate::locations;
+use crate::plugin::Plugin;
 
 const SECRET_WORDS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "COOKIE"];
 
@@ -52,6 +54,26 @@ struct Reader<'a> {
 }
 
 impl Launch {
+    /// Its program also gets the plugin's variables.
+    pub fn of_plugin(
+        value: &Value,
+        plugin: &Plugin,
+        settings: &PluginSettings,
+        project: &Path,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Self, String> {
+        let variables = plugin.variables(settings, env);
+        let mut launch = Self::read(
+            value,
+            project,
+            &env.clone().into_iter().chain(variables.clone()).collect(),
+        )?;
+        if let Transport::Stdio { env: own, .. } = &mut launch.transport {
+            own.extend(variables);
+        }
+        Ok(launch)
+    }
+
     pub(super) fn read(
         value: &Value,
         project: &Path,
@@ -74,7 +96,7 @@ pub fn check_definition(value: &Value) -> Result<Transport, String> {
     Reader { value, project: Path::new(""), env: None }.transport()
 }
 
-pub(super) fn target(value: &Value) -> String {
+pub(crate) fn target(value: &Value) -> String {
     match check_definition(value) {
         Ok(Transport::Stdio { program, args, .. }) => [vec![program], args].concat().join(" "),
         Ok(Transport::Http { url, .. }) => {
@@ -213,7 +235,14 @@ impl Reader<'_> {
                 }
             };
             let value = value.or(default.map(str::to_owned)).ok_or_else(|| {
-                format!("the variable {name} is not set; export it, and start Rutter again")
+                match name.strip_prefix("user_config.") {
+                    Some(key) => {
+                        format!("it needs a value for {key}; set that under plugins.options")
+                    }
+                    None => {
+                        format!("the variable {name} is not set; export it, and start Rutter again")
+                    }
+                }
             })?;
             expanded.extend([before, &value]);
             text = after;

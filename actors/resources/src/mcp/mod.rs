@@ -1,5 +1,5 @@
 //! Finds the definitions of MCP servers. The first of a name wins: `--mcp-config`, the project's
-//! configuration, its `.mcp.json`, the user's configuration, then Claude Code's.
+//! configuration, its `.mcp.json`, the user's configuration, plugins', then Claude Code's.
 
 mod definition;
 #[cfg(test)]
@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+pub(crate) use definition::target;
 pub use definition::{Launch, OAuthSettings, Transport, check_definition};
 use rutter_core::protocol::ResourceScope;
 use serde::Deserialize;
@@ -17,6 +19,7 @@ use serde_json::{Map, Value, json};
 
 use crate::config::{Config, ConfigError, ConfigFile};
 use crate::locations;
+use crate::plugin::Plugin;
 
 type Servers = Map<String, Value>;
 
@@ -29,6 +32,7 @@ pub struct Sources<'a> {
     pub project_mcp: Option<&'a Result<ConfigFile, ConfigError>>,
     /// Claude Code's file is large, so it is left unread where nothing could start anyway.
     pub includes_claude: bool,
+    pub plugins: &'a [Arc<Plugin>],
     pub project: &'a Path,
     pub env: &'a BTreeMap<String, String>,
 }
@@ -84,6 +88,7 @@ impl Sources<'_> {
             .map(|file| self.in_file(file, ResourceScope::Project))
             .unwrap_or_default());
         add(personal);
+        self.plugins.iter().for_each(|plugin| add(self.of_plugin(plugin)));
         if self.includes_claude && self.config.mcp.claude_servers {
             add(self.of_claude().unwrap_or_default());
         }
@@ -145,6 +150,21 @@ impl Sources<'_> {
             .iter()
             .map(|(name, value)| self.define(name, value, scope, path.clone(), Some(section)))
             .collect()
+    }
+
+    /// Named as Claude Code names them, so that the plugin's agents and hooks find their tools.
+    fn of_plugin(&self, plugin: &Plugin) -> Vec<Definition> {
+        let define = |(name, value): (&String, &Value)| Definition {
+            launch: Launch::of_plugin(value, plugin, &self.config.plugins, self.project, self.env),
+            ..self.define(
+                &format!("plugin_{}_{name}", plugin.name()),
+                value,
+                ResourceScope::Plugin,
+                Some(plugin.root.clone()),
+                None,
+            )
+        };
+        plugin.servers.iter().map(define).collect()
     }
 
     fn of_claude(&self) -> Option<Vec<Definition>> {

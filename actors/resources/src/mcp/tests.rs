@@ -4,6 +4,7 @@ fn read(text: &str) -> Vec<Definition> {
     let env = [("TOKEN", "t0ken-value"), ("HOME", "/home/u")]
         .map(|(name, value)| (name.to_owned(), value.to_owned()));
     Sources {
+        plugins: &[],
         flags: &[],
         config: &Config::default(),
         project_config: None,

@@ -35,11 +35,11 @@ impl Driver {
                 ))])
                 .await?;
             }
-            return self.end(completed.into()).await;
+            return self.conclude(completed).await;
         };
         let text = completed.text.clone();
         match blocking(move || validate(&schema, &text)).await? {
-            Ok(output) => self.end(RunCompleted { output: Some(output), ..completed }.into()).await,
+            Ok(output) => self.conclude(RunCompleted { output: Some(output), ..completed }).await,
             Err(reason) if run.rejected_replies < MAX_CORRECTIONS => {
                 let text = format!(
                     "That reply was not accepted: {reason}. Reply again with only the corrected JSON."
@@ -52,6 +52,14 @@ impl Driver {
                 );
                 Err(Halt::Failed(RunFailed::new("output_invalid", error)))
             }
+        }
+    }
+
+    async fn conclude(&mut self, completed: RunCompleted) -> Result<(), Halt> {
+        if self.refuses_answer(&completed.text).await? {
+            Ok(())
+        } else {
+            self.end(completed.into()).await
         }
     }
 }

@@ -152,6 +152,11 @@ impl Driver {
         else {
             return Ok(Compaction::NothingToReplace);
         };
+        self.before_compaction(
+            if reason == CompactionReason::Manual { "manual" } else { "auto" },
+            focus,
+        )
+        .await?;
         let plan = plan.keeping(&self.world.config.context.governor().invariants(&session));
         let instructions =
             [INSTRUCTIONS, if self.keeps_memories() { EXTRACTION } else { "" }].concat();
@@ -202,6 +207,8 @@ impl Driver {
                         self.remember(memories, MemorySource::Compaction).await?;
                     }
                     self.folders = Folders::starting_in(&self.world.cwd);
+                    self.on_session_start("compact").await?;
+                    self.report(self.hooks_context().into_iter().map(Report::fact)).await?;
                     return Ok(Compaction::Done);
                 }
                 Err(failure)

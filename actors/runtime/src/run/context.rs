@@ -89,11 +89,15 @@ impl Driver {
             prefix.map(Report::fact).into_iter().chain(context.map(Report::fact)).collect();
         reports.extend(self.recall(&session).await?.map(Report::fact));
         reports.extend(proof::news(&session).map(Report::fact));
-        reports.extend(session.deliverable().next().map(|_| Report::Deliver));
+        reports.extend(self.hooks_context().into_iter().map(Report::fact));
+        // A prompt that has only just come waits for its hooks, and the turn with it.
+        let must_wait = self.unscreened_prompt().is_some();
+        reports
+            .extend(session.deliverable().next().filter(|_| !must_wait).map(|_| Report::Deliver));
         if !reports.is_empty() {
             self.report(reports).await?;
         }
-        Ok(())
+        if must_wait { Err(Halt::Interrupted) } else { Ok(()) }
     }
 
     /// The size of the system prompt and the tools.

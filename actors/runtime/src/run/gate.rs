@@ -210,13 +210,20 @@ impl Driver {
         let policy = self.policy();
         context.sandbox = self.sandbox(&policy).await?;
         self.recorder.set_masker(&context.masker);
+        let clearances = join_all(calls.iter().map(|open| self.before_call(&open.call)))
+            .await
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()?;
         let examiner = self.examiner(policy, context);
         let context = examiner.context.clone();
         let (rulings, folders) = blocking(move || {
             let mut folders = Vec::new();
             let rulings: Vec<_> = calls
                 .iter()
-                .map(|open| (open.call.clone(), examiner.rule(open, &mut folders)))
+                .zip(clearances)
+                .map(|(open, cleared)| {
+                    (cleared.call.clone(), examiner.rule(&cleared, &open.stage, &mut folders))
+                })
                 .collect();
             (rulings, folders)
         })
@@ -236,6 +243,7 @@ impl Driver {
             forge: world.config.forge.clone(),
             sandbox: services.hidden_from(world.sandbox.clone()),
             may_use_network: policy.allowed.contains(&Effect::External),
+            advisor: world.advisor.clone(),
         }));
         Examiner { session, world, policy, context, services, toolbox: self.toolbox.clone() }
     }
@@ -357,9 +365,11 @@ impl Driver {
             self.services.journal.put_blob(image.data).await?;
             result.content.push(Part::Image(image.image));
         }
+        let ending = self.ending_for_hooks(&result);
         let reports = [Report::fact(result)].into_iter().chain(facts.into_iter().map(Report::Fact));
         let seq = self.report(reports).await?.overview.seq;
         comparison.into_iter().for_each(|comparison| comparison.record_as_of(seq));
+        self.after_call(&call, ending).await?;
         Ok(folder.into_iter().chain(visited).collect())
     }
 }

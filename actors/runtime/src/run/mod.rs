@@ -9,6 +9,7 @@ mod compact;
 mod context;
 mod errands;
 mod gate;
+mod hooks;
 mod hosted;
 mod job;
 mod lone_call;
@@ -93,6 +94,7 @@ struct Driver {
     body_builder: BodyBuilder,
     tools: Option<context::OfferedTools>,
     toolbox: Arc<Toolbox>,
+    hooks: hooks::Hooks,
     sandbox: Option<Arc<rutter_tools::Sandbox>>,
     folders: context::Folders,
     trouble: turn::Trouble,
@@ -174,6 +176,7 @@ impl RunActor {
             body_builder: BodyBuilder::default(),
             tools: None,
             toolbox: Arc::default(),
+            hooks: hooks::Hooks::default(),
             sandbox: None,
             folders: context::Folders::starting_in(&world.cwd),
             trouble: turn::Trouble::default(),
@@ -227,9 +230,12 @@ impl Driver {
         self.take_agent().await?;
         self.start().await?;
         self.recorder.start(self.first_scan());
-        if self.session.current().run.as_ref().is_some_and(|run| run.queued.kind == RunKind::Prompt)
-        {
+        let kind = self.session.current().run.as_ref().map(|run| run.queued.kind);
+        if kind == Some(RunKind::Prompt) {
             self.open_toolbox().await?;
+        }
+        if matches!(kind, Some(RunKind::Prompt | RunKind::Compaction)) {
+            self.open_hooks().await?;
         }
         self.resume_subagents().await?;
         let recoveries = self.world.config.limits.truncation_recoveries;
@@ -299,7 +305,11 @@ impl Driver {
     }
 
     async fn perform(&mut self, step: Step) -> Result<(), Halt> {
+        self.heed_hooks()?;
         match step {
+            Step::Request if let Some(prompt) = self.unscreened_prompt() => {
+                self.screen_prompt(prompt).await
+            }
             Step::Request => self.request_turn().await,
             Step::Calls => self.run_calls().await,
             Step::AwaitUser => self.await_user().await,

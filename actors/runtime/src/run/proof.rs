@@ -9,6 +9,7 @@ use rutter_resources::locations;
 use rutter_tools::{Holdings, Viewer};
 
 use super::{Driver, Halt};
+use crate::runtime::awaits_plugins;
 use crate::services::blocking;
 
 impl Driver {
@@ -19,6 +20,13 @@ impl Driver {
             return Ok(());
         }
         self.interruptible(self.recorder.compare_scopes()).await??;
+        if awaits_plugins(&self.session.current()) {
+            let (runtime, session) = (self.runtime(), self.session.current());
+            let (findings, troubles) =
+                self.interruptible(runtime.ask_verifiers(&self.world.client, &session)).await?;
+            self.warn(troubles).await?;
+            self.session.execute(findings).await?;
+        }
         if !has_file_checks(&session) {
             return Ok(());
         }

@@ -9,12 +9,13 @@ use rutter_core::message::Call;
 use rutter_core::permission::{
     Access, ApprovalKind, ClientKind, Concern, Confinement, Grant, Policy, SandboxMode, Verdict,
 };
-use rutter_core::session::{OpenCall, Session, Stage};
+use rutter_core::session::{Session, Stage};
 use rutter_core::tool::Effect;
 use rutter_resources::instructions;
 use rutter_tools::{Context, Prepared};
 
 use super::context::source_name;
+use super::hooks::{Clearance, Objection};
 use super::offer::Situation;
 use super::{Toolbox, mcp};
 use crate::services::Services;
@@ -42,7 +43,12 @@ pub struct Examiner {
 
 impl Examiner {
     /// Blocks. Adds the folders that a permitted call works in to `folders`.
-    pub fn rule(&self, OpenCall { call, stage }: &OpenCall, folders: &mut Vec<PathBuf>) -> Ruling {
+    pub fn rule(
+        &self,
+        Clearance { call, objection }: &Clearance,
+        stage: &Stage,
+        folders: &mut Vec<PathBuf>,
+    ) -> Ruling {
         #[cfg(test)]
         assert!(!call.arguments.contains(crate::succession::tests::PANICS_WHEN_JUDGED));
         let refuse = |label: &str, outcome, text: &str| {
@@ -75,6 +81,20 @@ impl Examiner {
             Verdict::Deny(denial) => return refuse(&prepared.label, Outcome::Denied, &denial),
             Verdict::Ask(concern) if !is_approved => Some(concern),
             Verdict::Ask(_) | Verdict::Allow => None,
+        };
+        let concern = match objection {
+            Some(Objection::Ask(_)) if is_approved => concern,
+            Some(Objection::Ask(why)) if client.can_ask() => concern.or(Some(Concern {
+                kind: ApprovalKind::Effect,
+                reason: why.trim_end_matches('.').to_owned(),
+                remedy: String::new(),
+                grant: None,
+                prefix_grants: Vec::new(),
+            })),
+            Some(Objection::Ask(why) | Objection::Deny(why)) => {
+                return refuse(&prepared.label, Outcome::Denied, &format!("Denied, because {why}"));
+            }
+            None => concern,
         };
         let folder_of = |path: &PathBuf| {
             if path.is_dir() { path.clone() } else { path.parent().unwrap_or(path).to_owned() }

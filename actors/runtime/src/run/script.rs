@@ -11,7 +11,7 @@ use rutter_core::event::{
 };
 use rutter_core::id::{CallId, Digest};
 use rutter_core::message::{Call, text_in};
-use rutter_core::session::{OpenCall, Report, Stage};
+use rutter_core::session::{Report, Stage};
 use rutter_core::text::clip_middle;
 use rutter_core::tool::{Effect, FileVersion};
 use rutter_script::{Limits, Reply};
@@ -149,13 +149,14 @@ impl Driver {
             arguments,
             ..Call::default()
         });
-        let (policy, open) =
-            (self.policy(), OpenCall { call: call.clone(), stage: Stage::Waiting });
+        let cleared = self.before_call(&call).await?;
+        let (policy, call) = (self.policy(), cleared.call.clone());
         let has_sandbox_changed = policy.sandbox.is_off() != context.sandbox.is_none();
         let examiner = self.examiner(policy, context);
         let (context, mut folders) = (examiner.context.clone(), Vec::new());
         let (ruling, mut folders) =
-            blocking(move || (examiner.rule(&open, &mut folders), folders)).await?;
+            blocking(move || (examiner.rule(&cleared, &Stage::Waiting, &mut folders), folders))
+                .await?;
         let refusal =
             |label: &str, outcome, text: &str| ToolCompleted::new(&call, label, outcome, text);
         let cleared = match ruling {
@@ -191,6 +192,7 @@ impl Driver {
                 )),
             },
         };
+        let mut ending = None;
         let (code, result, facts, data) = match cleared {
             Err((code, result)) => (code, result, Vec::new(), None),
             Ok((access, label, job)) => {
@@ -208,6 +210,7 @@ impl Driver {
                 let Ran { result, facts, data, folder, .. } =
                     job::run_telling(job, &call, &label, Arc::new(|_| {}), ended).await;
                 folders.extend(folder);
+                ending = self.ending_for_hooks(&result);
                 ("FAILED", result, facts, data)
             }
         };
@@ -223,6 +226,7 @@ impl Driver {
                 .chain(facts.into_iter().map(Report::Fact)),
         )
         .await?;
+        self.after_call(&call, ending).await?;
         Ok(Answered { reply: (number, reply), files, folders })
     }
 }

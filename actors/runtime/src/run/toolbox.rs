@@ -170,7 +170,7 @@ fn roster_notices(roster: &Roster, world: &World) -> Vec<Notice> {
 fn trouble_of(server: &Server) -> Option<Notice> {
     let name = &server.name;
     let trouble = match server.status().phase {
-        Phase::Connected => return None,
+        Phase::Connected | Phase::Resting => return None,
         Phase::Starting | Phase::SigningIn => {
             "is still starting; its tools join when it is ready".to_owned()
         }

@@ -107,7 +107,7 @@ impl Runtime {
             let mut redactor = Redactor::new(client.env.get("HOME").map(String::as_str));
             let (settings, _) = Settings::read(&client, &workspace);
             let variables = settings.catalog(&client).key_variables();
-            let stored = settings.stored_keys.values().map(|stored| &stored.api_key);
+            let stored = settings.stored_keys.values().flat_map(|stored| stored.secrets());
             for key in variables.iter().filter_map(|name| client.env.get(name)).chain(stored) {
                 redactor.add_secret(key);
             }

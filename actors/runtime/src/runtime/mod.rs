@@ -27,6 +27,7 @@ mod memory;
 mod outlook;
 mod plans;
 mod player;
+mod plugins;
 mod preferences;
 mod prompts;
 mod proof;
@@ -57,6 +58,7 @@ use std::time::Duration;
 
 use actix::{Actor, Arbiter, Handler, Message};
 use futures_util::future::join_all;
+pub(crate) use plugins::verifiers::awaits_plugins;
 use rutter_core::id::{SessionId, WorkspaceId};
 use rutter_core::protocol::Work;
 use rutter_core::refusal::{ErrorCode, Refusal};

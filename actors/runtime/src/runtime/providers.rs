@@ -90,7 +90,7 @@ impl Runtime {
             let settings = Settings::personal(client)?;
             require_known(&settings.config, name)?;
             let key = key.map(|key| bind_key(client, &settings, name, key.trim())).transpose()?;
-            own_files::store_key(client, name, key)
+            own_files::store_key(&client.env, name, key)
         })
         .await
     }
@@ -109,6 +109,7 @@ impl Runtime {
             require_known(&settings.config, name)?;
             let edits = activation(&settings.config, name, model);
             settings.config = own_files::edited_config(client, &edits)?.1;
+            settings.add_plugins(client);
             settings.catalog(client).resolve_named(name, model).map_err(not_configured)?;
             own_files::edit_config(client, &edits)
         })
@@ -231,7 +232,7 @@ fn bind_key(
         ).about("apiKey"));
     }
     let base_url = settings.catalog(client).address_of(name).map_err(not_configured)?;
-    Ok(StoredKey { base_url, api_key: key.to_owned() })
+    Ok(StoredKey { base_url, api_key: key.to_owned(), ..StoredKey::default() })
 }
 
 fn check_new_profile(name: &str, base_url: Option<&str>) -> Result<(), Refusal> {

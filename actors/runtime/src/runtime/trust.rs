@@ -74,6 +74,12 @@ fn check(client: &Client, workspace: Workspace, shown: Digest) -> Result<(), Ref
     if key_commands(&after.config).any(|new| key_commands(&before.config).all(|old| old != new)) {
         widened.allowed.insert(Effect::Process);
     }
+    // So do hooks and plugins.
+    if (&after.config.hooks, &after.config.plugins)
+        != (&before.config.hooks, &before.config.plugins)
+    {
+        widened.allowed.insert(Effect::Process);
+    }
     // So does a server, once there is consent.
     let roster = Roster::read(client, &trusting, &after, Muster::Prune);
     if roster.startable().any(|(server, launch)| {

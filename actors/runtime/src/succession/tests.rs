@@ -96,23 +96,26 @@ impl Host {
         std::fs::create_dir(home.join("state")).unwrap();
         std::fs::write(home.join("outside"), "").unwrap();
         let env = [("HOME", home.display().to_string()), ("PATH", std::env::var("PATH").unwrap())];
-        let client = Client::new(Attach {
-            protocol_version: 0,
-            kind: ClientKind::Interactive,
-            cwd: project.clone(),
-            env: env.map(|(name, value)| (name.to_owned(), value)).into(),
-            umask: None,
-            output_files: Vec::new(),
-            flags: LaunchFlags {
-                base_url: Some(model.base_url()),
-                model: Some("scripted".to_owned()),
-                allow_process: true,
-                allow_write: true,
-                ..LaunchFlags::default()
-            },
-            namespaces: Vec::new(),
-        });
         let runtime = Runtime::open(&home.join("state")).await.unwrap();
+        let client = Client::new(
+            Attach {
+                protocol_version: 0,
+                kind: ClientKind::Interactive,
+                cwd: project.clone(),
+                env: env.map(|(name, value)| (name.to_owned(), value)).into(),
+                umask: None,
+                output_files: Vec::new(),
+                flags: LaunchFlags {
+                    base_url: Some(model.base_url()),
+                    model: Some("scripted".to_owned()),
+                    allow_process: true,
+                    allow_write: true,
+                    ..LaunchFlags::default()
+                },
+                namespaces: Vec::new(),
+            },
+            &runtime,
+        );
         Self { runtime, client: Arc::new(client), model, project }
     }
 

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::Selection;
 use super::artifacts::{file_name, publish};
 use super::{Holdings, sentence};
 use crate::arguments::{given, given_number};
@@ -156,15 +157,32 @@ impl Tool for DashboardGenerate {
             context,
             move |database, holdings, context| {
                 let mut dashboard = Dashboard::of(&database, given(self.sheet).as_deref())?;
-                given(self.measure).iter().try_for_each(|measure| dashboard.lead_with(measure))?;
+                let (measure, options) = (given(self.measure), dashboard.measures());
+                let advisor = context
+                    .bench()?
+                    .advisor
+                    .clone()
+                    .filter(|_| measure.is_none() && options.len() > 1);
+                let selection = Selection {
+                    consumer: Self::NAME,
+                    id: "measure",
+                    question: "Which column of numbers should the charts be about?",
+                    state: serde_json::json!({"dataset": database.dataset.name}),
+                    options: options.into_iter().map(str::to_owned).collect(),
+                };
+                let (advised, decision) = advisor.map(|advise| advise(selection)).unzip();
+                measure
+                    .or(advised.flatten())
+                    .iter()
+                    .try_for_each(|measure| dashboard.lead_with(measure))?;
                 let name = &database.dataset.name;
                 let stem = name.rsplit_once('.').map_or(&**name, |(stem, _)| stem);
                 let title = given(self.title).unwrap_or_else(|| stem.to_owned());
                 let (page, contents) = dashboard.render(&title)?;
                 let file = file_name(&format!("{stem}-dashboard.html"))
                     .unwrap_or_else(|_| "dashboard.html".to_owned());
-                let facts =
-                    vec![publish(holdings, &file, Some(title), &context.masker.mask(&page))?];
+                let published = publish(holdings, &file, Some(title), &context.masker.mask(&page))?;
+                let facts = decision.map(Into::into).into_iter().chain([published]).collect();
                 Ok(Output { facts, ..Output::text(format!("It shows: {}.", contents.join(", "))) })
             },
         )

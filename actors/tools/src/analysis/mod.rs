@@ -28,6 +28,22 @@ pub struct Workbench {
     /// What the session's sandbox would be. Python's is narrower.
     pub sandbox: SandboxRequest,
     pub may_use_network: bool,
+    pub advisor: Option<Advisor>,
+}
+
+/// A decision provider. It blocks, and gives its choice, if that is usable, with the event to log.
+pub type Advisor = std::sync::Arc<
+    dyn Fn(Selection) -> (Option<String>, rutter_core::event::DecisionMade) + Send + Sync,
+>;
+
+/// A closed question.
+pub struct Selection {
+    /// The tool that asks.
+    pub consumer: &'static str,
+    pub id: &'static str,
+    pub question: &'static str,
+    pub state: serde_json::Value,
+    pub options: Vec<String>,
 }
 
 /// It blocks.

@@ -3,6 +3,7 @@
 pub mod background;
 pub mod environment;
 mod family;
+pub mod filter;
 mod left_behind;
 mod platform;
 pub mod program;

@@ -138,7 +138,7 @@ pub async fn engines(
     Ok(Json(host.runtime.engines(&caller, place.scope()).await?))
 }
 
-fn attachment(name: &str, bytes: Vec<u8>) -> HttpResponse {
+pub(super) fn attachment(name: &str, bytes: Vec<u8>) -> HttpResponse {
     let mut disposition =
         ContentDisposition::attachment(name.replace(|letter: char| !letter.is_ascii(), "_"));
     let whole = ExtendedValue {

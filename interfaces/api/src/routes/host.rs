@@ -67,7 +67,7 @@ pub async fn attach(host: Data<Host>, Json(request): Json<Attach>) -> ApiResult<
     if host.runtime.stopping().is_cancelled() {
         return Err(shutting_down().into());
     }
-    let client = Client::new(request);
+    let client = Client::new(request, &host.runtime);
     let attached = Frame::Attached { client_id: client.id.clone() };
     let held = (host.clients.attach(client), host.runtime.activity().begin());
     Ok(sse::respond(

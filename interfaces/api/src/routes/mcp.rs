@@ -2,7 +2,9 @@
 
 use actix_web::web::{Data, Path, Query};
 use actix_web::{HttpResponse, delete, get, patch, post};
-use rutter_core::protocol::{AddMcp, ChangeMcp, GiveMcpConsent, McpList, McpLogin, McpSignIn};
+use rutter_core::protocol::{
+    AddMcp, ChangeMcp, GiveMcpConsent, InstallMcp, McpCatalog, McpList, McpLogin, McpSignIn,
+};
 
 use super::query::Place;
 use crate::clients::Caller;
@@ -126,4 +128,57 @@ pub async fn logout(
     name: Path<String>,
 ) -> ApiResult<Json<McpList>> {
     Ok(Json(host.runtime.mcp_logout(&caller, place.scope(), &name).await?))
+}
+
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct CatalogSearch {
+    /// Words that its name or description must all have.
+    q: Option<String>,
+    /// Only those that can be connected to, or only those that can be installed.
+    remote: Option<bool>,
+    offset: Option<usize>,
+    limit: Option<usize>,
+}
+
+/// Searches the saved copy of the registry.
+#[utoipa::path(params(CatalogSearch), responses((status = 200, body = McpCatalog)), security(("client" = [])))]
+#[get("/api/mcp/catalog")]
+pub async fn search_catalog(
+    host: Data<Host>,
+    caller: Caller,
+    Query(search): Query<CatalogSearch>,
+) -> ApiResult<Json<McpCatalog>> {
+    let limit = super::query::page_size(search.limit, 24)?;
+    Ok(Json(
+        host.runtime
+            .mcp_catalog(
+                &caller,
+                search.q.unwrap_or_default(),
+                search.remote,
+                search.offset.unwrap_or_default(),
+                limit,
+            )
+            .await?,
+    ))
+}
+
+/// Copies the registry, and answers when that is done.
+#[utoipa::path(responses((status = 200, body = McpCatalog)), security(("client" = [])))]
+#[post("/api/mcp/catalog/sync")]
+pub async fn sync_catalog(host: Data<Host>, caller: Caller) -> ApiResult<Json<McpCatalog>> {
+    Ok(Json(host.runtime.sync_mcp_catalog(&caller).await?))
+}
+
+/// Adds a server from the catalog.
+#[utoipa::path(params(Place), responses((status = 200, body = McpList)), security(("client" = [])))]
+#[post("/api/mcp/catalog/install")]
+pub async fn install_server(
+    host: Data<Host>,
+    caller: Caller,
+    place: Query<Place>,
+    Json(request): Json<InstallMcp>,
+) -> ApiResult<Json<McpList>> {
+    Ok(Json(host.runtime.install_mcp_server(&caller, place.scope(), request).await?))
 }

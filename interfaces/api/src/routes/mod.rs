@@ -6,6 +6,7 @@ mod artifacts;
 mod asides;
 mod branch;
 mod commands;
+mod contributions;
 mod datasets;
 mod events;
 mod files;
@@ -17,6 +18,7 @@ mod mcp;
 mod memory;
 mod plans;
 mod player;
+mod plugins;
 mod prompts;
 mod proof;
 mod providers;
@@ -130,6 +132,28 @@ routes![
     mcp::remove_server,
     mcp::login,
     mcp::logout,
+    mcp::search_catalog,
+    mcp::sync_catalog,
+    mcp::install_server,
+    plugins::list_plugins,
+    plugins::check_plugins,
+    plugins::inspect_plugin,
+    plugins::upload_plugin,
+    plugins::install_plugin,
+    plugins::discard_plugin,
+    plugins::new_plugin,
+    plugins::switch_plugin,
+    plugins::remove_plugin,
+    plugins::list_catalogs,
+    plugins::add_catalog,
+    plugins::refresh_catalogs,
+    plugins::remove_catalog,
+    contributions::session_view,
+    contributions::workspace_view,
+    contributions::app_action,
+    contributions::sign_in,
+    contributions::sign_out,
+    contributions::app_file,
     memory::list_memories,
     memory::save_memory,
     memory::get_memory,

@@ -21,6 +21,26 @@ pub enum McpCommand {
     List,
     /// Add a server: `add NAME URL`, or `add NAME -- COMMAND…`
     Add(AddMcpArgs),
+    /// Search the saved copy of the MCP registry
+    Catalog {
+        words: Vec<String>,
+        /// Fetch the registry first
+        #[arg(long)]
+        sync: bool,
+    },
+    /// Add a server from that catalog, by its whole name
+    Install {
+        server: String,
+        /// A value for one of its fields. One that is a key is stored with your credentials
+        #[arg(long, value_name = "FIELD=VALUE")]
+        field: Vec<String>,
+        /// What to call it here
+        #[arg(long)]
+        name: Option<String>,
+        /// For this project alone, in its .mcp.json
+        #[arg(long)]
+        project: bool,
+    },
     /// Remove a server from the file that defines it
     Remove { name: String },
     /// Start the servers, and say what each offers or why it fails

@@ -3,12 +3,14 @@
 mod archive;
 mod demo;
 mod extensions;
+mod plugins;
 mod proof;
 mod replay;
 
 pub use archive::{ExportArgs, ImportArgs};
 pub use demo::DemoArgs;
 pub use extensions::{AddMcpArgs, McpCommand, McpScope, SkillsCommand};
+pub use plugins::{CatalogCommand, PluginsCommand};
 pub use proof::ProofArgs;
 pub use replay::{DiffArgs, ForkArgs, GcArgs, ReplayArgs, RewindArgs};
 
@@ -70,6 +72,12 @@ pub enum Command {
     Mcp {
         #[command(subcommand)]
         command: Option<McpCommand>,
+    },
+    /// Install, list and check plugins
+    #[command(alias = "plugin")]
+    Plugins {
+        #[command(subcommand)]
+        command: Option<PluginsCommand>,
     },
     /// List what a session has published, or save one of those files
     Artifacts {

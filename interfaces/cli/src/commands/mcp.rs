@@ -4,7 +4,9 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context, bail, ensure};
 use rutter_client::{Connection, open_browser};
-use rutter_core::protocol::{AddMcp, AgentScope, ChangeMcp, McpList, McpServer, McpState};
+use rutter_core::protocol::{
+    AddMcp, AgentScope, ChangeMcp, InstallMcp, McpList, McpServer, McpState, ServerWay,
+};
 use rutter_core::text::one_line;
 use serde_json::{Map, Value, json};
 
@@ -24,6 +26,23 @@ pub async fn dispatch(
     match command.unwrap_or(McpCommand::List) {
         McpCommand::List => print(&host.mcp_servers(None).await?, flags)?,
         McpCommand::Add(args) => add(host, args, flags).await?,
+        McpCommand::Catalog { words, sync } => search(host, &words.join(" "), sync, flags).await?,
+        McpCommand::Install { server, field, name, project } => {
+            let values = field.iter().map(|pair| {
+                pair.split_once('=').map(|(field, value)| (field.to_owned(), value.to_owned()))
+            });
+            let values = values
+                .collect::<Option<_>>()
+                .ok_or_else(|| Usage("--field takes FIELD=VALUE".to_owned()))?;
+            let scope = if project { AgentScope::Project } else { AgentScope::Global };
+            let list = host
+                .install_mcp_server(
+                    None,
+                    &InstallMcp { server: server.clone(), way: None, name, scope, values },
+                )
+                .await?;
+            flags.report(&list.items, &format!("added {server}; `rutter mcp doctor` checks it"))?
+        }
         McpCommand::Remove { name } => flags.report(
             &host.remove_mcp_server(None, &name).await?.items,
             &format!("removed {name}"),
@@ -34,6 +53,33 @@ pub async fn dispatch(
             .report(&host.mcp_logout(None, &name).await?.items, &format!("signed out of {name}"))?,
     }
     Ok(Exit::Done)
+}
+
+/// With one match, it shows how that runs and what it needs.
+async fn search(host: &Connection, words: &str, sync: bool, flags: &Flags) -> anyhow::Result<()> {
+    if sync {
+        output::note("Fetching the registry…");
+        host.sync_mcp_catalog().await?;
+    }
+    let found = host.mcp_catalog(words).await?;
+    ensure!(found.synced_at.is_some(), "there is no copy of the registry yet; pass --sync");
+    flags.list(&found.items, |server| {
+        [
+            server.name.clone(),
+            server.version.clone(),
+            one_line(&server.description, DESCRIPTION_CHARS),
+        ]
+    })?;
+    match &found.items[..] {
+        _ if flags.json => {}
+        [only] => only
+            .ways
+            .iter()
+            .flat_map(ServerWay::facts)
+            .try_for_each(|fact| output::line(&format!("  {fact}")))?,
+        shown => output::note(&format!("{} of {} matches", shown.len(), found.total)),
+    }
+    Ok(())
 }
 
 async fn add(host: &Connection, args: AddMcpArgs, flags: &Flags) -> anyhow::Result<()> {

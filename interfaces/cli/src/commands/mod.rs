@@ -16,6 +16,7 @@ mod interactive;
 mod line_mode;
 mod mcp;
 mod moment;
+mod plugins;
 mod project;
 mod proof;
 mod replay;
@@ -59,6 +60,9 @@ pub async fn dispatch(
         }
         Command::Skills { command } => {
             attached(flags, async |host| skills::dispatch(host, command, flags).await).await
+        }
+        Command::Plugins { command } => {
+            attached(flags, async |host| plugins::dispatch(host, command, flags).await).await
         }
         Command::Mcp { command } => {
             attached(flags, async |host| mcp::dispatch(host, command, flags).await).await

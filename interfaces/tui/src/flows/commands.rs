@@ -46,6 +46,7 @@ impl App {
             }
             ("skills", "") => self.show_skills(0),
             ("skills", "new") => self.describe_skill(),
+            ("plugins", "") => self.show_plugins(),
             ("mcps", "") => self.show_servers(0),
             ("memory", "") => self.show_memories(String::new(), 0),
             ("context", _) if self.session.is_none() => {
@@ -89,6 +90,8 @@ impl App {
             ("permission", "full") => self.confirm_full_access(),
             ("changelog", version) => self.view_command("Changelog", "changelog", version),
             _ if runs_in == Some(RunsIn::Host) => self.send(Outgoing::command(&name, args)),
+            // It may be of a plugin that is newer than the list.
+            _ if name.contains(':') => self.send(Outgoing::command(&name, args)),
             _ => self.refuse_command(&typed, args),
         }
     }

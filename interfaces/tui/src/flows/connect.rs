@@ -98,6 +98,7 @@ fn describe_key(provider: &ProviderInfo) -> String {
         (KeySource::Environment, Some(variable)) => format!("key found in {variable}"),
         (KeySource::Environment | KeySource::Stored, _) => "key saved".to_owned(),
         (KeySource::Command, _) => "key from a command".to_owned(),
+        (KeySource::Plugin, _) => "key from a plugin".to_owned(),
         (KeySource::Missing, _) => "needs a key".to_owned(),
         (KeySource::NotNeeded, _) if provider.local => "on this machine".to_owned(),
         (KeySource::NotNeeded, _) => provider.base_url.clone().unwrap_or_default(),

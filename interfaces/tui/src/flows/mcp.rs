@@ -68,6 +68,7 @@ impl App {
             );
         }
         rows.push(Row::new("Add a server", Self::name_server));
+        rows.push(Row::new("Find one in the catalog", Self::search_mcp_catalog));
         let selected = selected.min(rows.len() - 1);
         self.show(
             Picker::menu("MCP servers", rows).selecting(selected).explained(if needs_consent {

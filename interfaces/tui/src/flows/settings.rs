@@ -5,9 +5,10 @@ use rutter_core::protocol::{ChangeSetting, Setting, SettingChoice};
 use crate::app::App;
 use crate::panels::{Picker, Row};
 
-const SHORTCUTS: [(&str, &str); 7] = [
+const SHORTCUTS: [(&str, &str); 8] = [
     ("Model", "model"),
     ("Connect a provider", "connect"),
+    ("Plugins", "plugins"),
     ("Skills", "skills"),
     ("MCP servers", "mcps"),
     ("Memories", "memory"),

@@ -33,6 +33,8 @@ pub fn tool_title(name: &str) -> String {
         "js_run" => "Script",
         "data_inspect" => "Inspect",
         "data_query" => "Query",
+        "dashboard_generate" => "Dashboard",
+        "browser_check" => "Check page",
         "artifact_create" => "Publish",
         "artifact_export" => "Copy",
         "webfetch" => "Fetch",

@@ -24,7 +24,8 @@ use crate::state::State;
     socket::event_socket,
     folders::pick_folder,
     folders::list_folders,
-    viewer::view_artifact
+    viewer::view_artifact,
+    viewer::view_app
 ))]
 struct Document;
 
@@ -38,7 +39,7 @@ pub fn configure(config: &mut ServiceConfig) {
         .app_data(json)
         .app_data(QueryConfig::default().error_handler(|error, _| ApiError::invalid(error).into()))
         .service((gateway_info, socket::event_socket, folders::pick_folder, folders::list_folders))
-        .service((document, viewer::view_artifact, viewer::view))
+        .service((document, viewer::view_artifact, viewer::view_app, viewer::view))
         .default_service(web::to(pass_on));
 }
 

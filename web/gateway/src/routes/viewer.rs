@@ -23,7 +23,14 @@ pub async fn view_artifact(state: Data<State>, path: Path<(String, String)>) -> 
     Json(link_to(&state, &["sessions", &path.0, "artifacts", &path.1, "files"]))
 }
 
-pub fn link_to(state: &State, folder: &[&str]) -> ViewLink {
+/// The same, for the files of a plugin's app.
+#[utoipa::path(responses((status = 200, body = ViewLink)))]
+#[post("/api/workspaces/{wid}/apps/{plugin}/{app}/view")]
+pub async fn view_app(state: Data<State>, path: Path<(String, String, String)>) -> Json<ViewLink> {
+    Json(link_to(&state, &["workspaces", &path.0, "apps", &path.1, &path.2, "files"]))
+}
+
+fn link_to(state: &State, folder: &[&str]) -> ViewLink {
     let (token, expires_at) = state.secrets.links.sign(folder, jiff::Timestamp::now());
     ViewLink { url: format!("/{VIEWER}/{token}/"), expires_at: expires_at.into() }
 }

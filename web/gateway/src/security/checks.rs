@@ -82,6 +82,8 @@ fn expected_body(request: &HttpRequest) -> (&'static str, usize) {
         ("image/*", MAX_BLOB_BYTES)
     } else if posts_to("/api/datasets") {
         ("application/octet-stream", rutter_core::dataset::MAX_DATASET_BYTES as usize)
+    } else if posts_to("/api/plugins/upload") {
+        ("application/gzip", rutter_core::protocol::MAX_PLUGIN_ARCHIVE_BYTES)
     } else if posts_to("/api/import") {
         (ExportFormat::Jsonl.media_type(), MAX_IMPORT_BYTES)
     } else {

@@ -539,6 +539,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/mcp/catalog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Searches the saved copy of the registry. */
+        get: operations["search_catalog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/catalog/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Adds a server from the catalog. */
+        post: operations["install_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/mcp/catalog/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Copies the registry, and answers when that is done. */
+        post: operations["sync_catalog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/mcp/check": {
         parameters: {
             query?: never;
@@ -698,6 +749,195 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/plugin-catalogs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The saved catalogs. It fetches nothing. */
+        get: operations["list_catalogs"];
+        put?: never;
+        /** Adds a catalog. */
+        post: operations["add_catalog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugin-catalogs/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetches them all again. */
+        post: operations["refresh_catalogs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugin-catalogs/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forgets a catalog. */
+        delete: operations["remove_catalog"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All plugins, on or off. It starts nothing. */
+        get: operations["list_plugins"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reads them afresh and starts their servers, to find what is at fault. */
+        post: operations["check_plugins"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/inspect": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetches and checks a plugin, which then waits an hour to be installed. */
+        post: operations["inspect_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Installs what was inspected, in place of any plugin of its name. */
+        post: operations["install_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/new": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Writes a new plugin in the working folder. */
+        post: operations["new_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/staged/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Drops what was inspected. */
+        delete: operations["discard_plugin"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The same, for the `.tgz` that is its body. */
+        post: operations["upload_plugin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/plugins/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Removes it, with its data and its tokens. */
+        delete: operations["remove_plugin"];
+        options?: never;
+        head?: never;
+        /** Turns it on or off, in the user's configuration. */
+        patch: operations["switch_plugin"];
+        trace?: never;
+    };
     "/api/providers": {
         parameters: {
             query?: never;
@@ -779,6 +1019,24 @@ export interface paths {
         post?: never;
         /** Forgets a stored key. */
         delete: operations["delete_credentials"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/providers/{name}/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Starts signing in to a plugin's provider, or takes the next step. */
+        post: operations["sign_in"];
+        /** Forgets its token. */
+        delete: operations["sign_out"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1972,6 +2230,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/sessions/{sid}/views/{plugin}/{view}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A read-only view. Each parameter of the query goes to the plugin. */
+        get: operations["session_view"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/settings": {
         parameters: {
             query?: never;
@@ -2145,6 +2420,57 @@ export interface paths {
         patch: operations["update_workspace"];
         trace?: never;
     };
+    "/api/workspaces/{wid}/apps/{plugin}/{app}/actions/{action}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Runs an action that the app declares. */
+        post: operations["app_action"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{wid}/apps/{plugin}/{app}/files/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One of an app's files, as a download. */
+        get: operations["app_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workspaces/{wid}/apps/{plugin}/{app}/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The same, for the files of a plugin's app. */
+        post: operations["view_app"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workspaces/{wid}/diff": {
         parameters: {
             query?: never;
@@ -2265,6 +2591,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workspaces/{wid}/views/{plugin}/{view}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same, outside any session. */
+        get: operations["workspace_view"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2272,6 +2615,10 @@ export interface components {
         /** @description Makes a profile and one of its models the user's default. */
         ActivateProfile: {
             model: string;
+        };
+        AddCatalog: {
+            /** @description The path or address of a `marketplace.json`, or a folder or repository with one in `.claude-plugin`. */
+            source: string;
         };
         AddMcp: {
             name: string;
@@ -2368,7 +2715,7 @@ export interface components {
          */
         AgentScope: "project" | "global";
         /** @enum {string} */
-        AgentSource: "flag" | "project" | "global" | "built_in";
+        AgentSource: "flag" | "project" | "global" | "plugin" | "built_in";
         /** @enum {string} */
         AgentState: "live" | "untrusted" | "overridden" | "broken";
         AgentText: {
@@ -2589,8 +2936,26 @@ export interface components {
             /** @enum {string} */
             t: "unknown";
         };
+        CatalogPlugin: components["schemas"]["PluginAbout"] & {
+            change: components["schemas"]["PluginChange"];
+            /** @description Why it cannot be installed. */
+            problem?: string | null;
+        };
         /** @enum {string} */
-        CatalogScope: "settings" | "models" | "commands" | "agents" | "skills" | "mcp" | "memory" | "unknown";
+        CatalogScope: "settings" | "models" | "commands" | "agents" | "skills" | "mcp" | "memory" | "plugins" | "unknown";
+        CatalogServer: {
+            /** @description Such as `io.github.someone/tides`. The registry has checked who owns the part before the slash. */
+            name: string;
+            title: string;
+            description: string;
+            version: string;
+            /** @description Always HTTPS. */
+            homepage?: string | null;
+            deprecated: boolean;
+            /** @description What it is called here, unless the user chooses. */
+            shortName: string;
+            ways: components["schemas"]["ServerWay"][];
+        };
         /** @enum {string} */
         Category: "session" | "input" | "run" | "model" | "tool" | "approval" | "context" | "other";
         /** @description A client that starts from a snapshot applies these, and needs to understand no event. */
@@ -3155,6 +3520,20 @@ export interface components {
         DatasetId: string;
         /** @enum {string} */
         Decision: "once" | "prefix" | "session" | "sandbox" | "deny";
+        /** @description A decision provider was consulted. Neither the question nor the answer is kept. */
+        DecisionMade: {
+            provider: string;
+            /** @description The tool that asked. */
+            consumer: string;
+            outcome: components["schemas"]["DecisionOutcome"];
+            /** Format: int64 */
+            durationMs: number;
+        };
+        /**
+         * @description With any but `answered`, the tool's own rules decided.
+         * @enum {string}
+         */
+        DecisionOutcome: "answered" | "unsure" | "invalid" | "timeout" | "skipped" | "failed";
         /**
          * @description When input that arrives during a run reaches the model.
          * @enum {string}
@@ -3235,7 +3614,7 @@ export interface components {
             correlationId: string;
         };
         /** @enum {string} */
-        ErrorCode: "validation_failed" | "config_invalid" | "provider_not_configured" | "unauthorized" | "forbidden_client" | "forbidden_origin" | "forbidden_host" | "capability_ceiling" | "path_outside_workspace" | "not_found" | "task_not_found" | "unknown_command" | "workspace_missing" | "workspace_archived" | "session_busy" | "session_read_only" | "nothing_to_continue" | "approval_resolved" | "runs_active" | "goal_conflict" | "goal_disabled" | "goal_not_found" | "agent_conflict" | "already_exists" | "mcp_not_permitted" | "mcp_unavailable" | "memory_disabled" | "dataset_unsupported" | "merge_conflict" | "cancelled" | "protocol_mismatch" | "request_mismatch" | "session_diverged" | "payload_too_large" | "unsupported_media_type" | "store_failed" | "provider_unavailable" | "shutting_down" | "workspace_limit" | "stream_limit" | "internal";
+        ErrorCode: "validation_failed" | "config_invalid" | "provider_not_configured" | "unauthorized" | "forbidden_client" | "forbidden_origin" | "forbidden_host" | "capability_ceiling" | "path_outside_workspace" | "not_found" | "task_not_found" | "unknown_command" | "workspace_missing" | "workspace_archived" | "session_busy" | "session_read_only" | "nothing_to_continue" | "approval_resolved" | "runs_active" | "goal_conflict" | "goal_disabled" | "goal_not_found" | "agent_conflict" | "already_exists" | "mcp_not_permitted" | "mcp_unavailable" | "plugin_invalid" | "plugin_failed" | "plugin_timeout" | "memory_disabled" | "dataset_unsupported" | "merge_conflict" | "cancelled" | "protocol_mismatch" | "request_mismatch" | "session_diverged" | "payload_too_large" | "unsupported_media_type" | "store_failed" | "provider_unavailable" | "shutting_down" | "workspace_limit" | "stream_limit" | "internal";
         /** @description The `type` and `data` of an event on a session's timeline. */
         Event: {
             data: components["schemas"]["SessionCreated"];
@@ -3490,6 +3869,14 @@ export interface components {
             /** @enum {string} */
             type: "NestedCallCompleted";
         } | {
+            data: components["schemas"]["HookRan"];
+            /** @enum {string} */
+            type: "HookRan";
+        } | {
+            data: components["schemas"]["DecisionMade"];
+            /** @enum {string} */
+            type: "DecisionMade";
+        } | {
             data: components["schemas"]["ArtifactPublished"];
             /** @enum {string} */
             type: "ArtifactPublished";
@@ -3580,7 +3967,7 @@ export interface components {
         Evidence: {
             evidenceId: components["schemas"]["EvidenceId"];
             criterionId: components["schemas"]["CriterionId"];
-            /** @description `command`, `file` or `data-check`. */
+            /** @description `command`, `file`, `data-check` or `plugin`. */
             verifierKind: string;
             runId?: components["schemas"]["RunId"] | null;
             callId?: components["schemas"]["CallId"] | null;
@@ -4009,6 +4396,26 @@ export interface components {
              */
             forMs?: number | null;
         };
+        /** @enum {string} */
+        HookDecision: "ask" | "block" | "halt" | "unknown";
+        /** @description A hook decided, changed or said something. One that stayed silent leaves no event. */
+        HookRan: {
+            /** @description Such as `PreToolUse`. */
+            moment: string;
+            /** @description A plugin's name, or `config`. */
+            source: string;
+            callId?: components["schemas"]["CallId"] | null;
+            decision?: components["schemas"]["HookDecision"] | null;
+            reason?: string | null;
+            /** @description For the user. */
+            message?: string | null;
+            /** @description For the model, which gets it before its next turn. */
+            context?: string | null;
+            /** @description Arguments that it changed, in Claude Code's names. */
+            updatedInput?: unknown;
+            /** Format: int64 */
+            durationMs: number;
+        };
         HostStatus: {
             /**
              * Format: int32
@@ -4106,6 +4513,28 @@ export interface components {
         InputWithdrawn: {
             requestId: components["schemas"]["RequestId"];
         };
+        InspectPlugin: {
+            source: string;
+        } | {
+            update: string;
+        };
+        InstallMcp: {
+            /** @description In the catalog. */
+            server: string;
+            /** @description An index into its `ways`. By default, the first that has no problem. */
+            way?: number | null;
+            name?: string | null;
+            scope: components["schemas"]["AgentScope"];
+            /** @description By field. A secret goes to the user's credentials, whatever the scope. */
+            values?: {
+                [key: string]: string;
+            };
+        };
+        InstallPlugin: {
+            stagingId: string;
+            /** @description The user was told what a plugin can do. It must be true. */
+            confirmed: boolean;
+        };
         Interaction: components["schemas"]["QuestionAsked"] & {
             sessionId: components["schemas"]["SessionId"];
             /** @description The subagent or the server that asks, in words. */
@@ -4124,7 +4553,7 @@ export interface components {
         /** @enum {string} */
         Judgement: "accept" | "reject" | "not_applicable" | "reopen";
         /** @enum {string} */
-        KeySource: "environment" | "stored" | "command" | "not_needed" | "missing";
+        KeySource: "environment" | "stored" | "command" | "plugin" | "not_needed" | "missing";
         KeyValue: {
             key: string;
             value: string;
@@ -4207,6 +4636,12 @@ export interface components {
             added: number;
             /** Format: int32 */
             removed: number;
+        };
+        McpCatalog: {
+            syncedAt?: components["schemas"]["Timestamp"] | null;
+            /** @description How many match, on all pages. */
+            total: number;
+            items: components["schemas"]["CatalogServer"][];
         };
         /**
          * @description Whether servers may be started and connected to.
@@ -4427,6 +4862,13 @@ export interface components {
         };
         /** @description A script's own call is about to begin. Its `id` is the script's, a dot and a number. */
         NestedCallStarted: components["schemas"]["ToolStarted"];
+        NewPlugin: {
+            /** @description Also that of its folder, which is made in the working folder. */
+            name: string;
+            description?: string;
+            /** @description What it starts with an example of. With none, a command. */
+            parts?: components["schemas"]["PluginPartKind"][];
+        };
         NotApplicable: {
             reason: string;
         };
@@ -4709,6 +5151,37 @@ export interface components {
                 proposedAt: components["schemas"]["Timestamp"];
                 status: components["schemas"]["PlanStatus"];
                 feedback?: string | null;
+            })[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
+        Page_PluginCatalog: {
+            items: {
+                name: string;
+                source: string;
+                checkedAt: components["schemas"]["Timestamp"];
+                /** @description Why it could not be refreshed just now. The saved copy stands. */
+                problem?: string | null;
+                plugins: components["schemas"]["CatalogPlugin"][];
+            }[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
+        Page_PluginInfo: {
+            items: (components["schemas"]["PluginAbout"] & {
+                path: string;
+                /** @description Where it was installed from. Absent for a folder in `plugins.paths`. */
+                source?: string | null;
+                enabled: boolean;
+                parts: components["schemas"]["PluginPart"][];
+                /** @description The command lines and addresses of its hooks and servers. */
+                runs: string[];
+                /** @description What it has that Rutter passes over. */
+                unsupported: string[];
+                problems: string[];
+                /** @description A newer version in its catalog. */
+                update?: string | null;
+                providers: components["schemas"]["PluginProvider"][];
             })[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
@@ -5033,6 +5506,71 @@ export interface components {
             owed?: boolean;
             acceptanceCriteria: components["schemas"]["Criterion"][];
         };
+        /** @description What a manifest or a catalog says of a plugin. */
+        PluginAbout: {
+            name: string;
+            description: string;
+            version?: string | null;
+            author?: string | null;
+            license?: string | null;
+            /** @description Always HTTPS. */
+            homepage?: string | null;
+            category?: string | null;
+            tags: string[];
+            /** @description An image, as a `data:` address. */
+            icon?: string | null;
+        };
+        /** @description A plugin that has been fetched and checked. Nothing of it has run. */
+        PluginCandidate: {
+            stagingId: string;
+            plugin: components["schemas"]["PluginInfo"];
+            change: components["schemas"]["PluginChange"];
+            installedVersion?: string | null;
+            /** @description Where the plugin that it replaces came from, if that is another place. */
+            replaces?: string | null;
+            /** Format: int64 */
+            bytes: number;
+        };
+        PluginCatalog: {
+            name: string;
+            source: string;
+            checkedAt: components["schemas"]["Timestamp"];
+            /** @description Why it could not be refreshed just now. The saved copy stands. */
+            problem?: string | null;
+            plugins: components["schemas"]["CatalogPlugin"][];
+        };
+        /** @enum {string} */
+        PluginChange: "install" | "update" | "reinstall" | "downgrade";
+        PluginInfo: components["schemas"]["PluginAbout"] & {
+            path: string;
+            /** @description Where it was installed from. Absent for a folder in `plugins.paths`. */
+            source?: string | null;
+            enabled: boolean;
+            parts: components["schemas"]["PluginPart"][];
+            /** @description The command lines and addresses of its hooks and servers. */
+            runs: string[];
+            /** @description What it has that Rutter passes over. */
+            unsupported: string[];
+            problems: string[];
+            /** @description A newer version in its catalog. */
+            update?: string | null;
+            providers: components["schemas"]["PluginProvider"][];
+        };
+        PluginPart: {
+            kind: components["schemas"]["PluginPartKind"];
+            name: string;
+            title?: string | null;
+        };
+        /** @enum {string} */
+        PluginPartKind: "command" | "agent" | "skill" | "hook" | "server" | "view" | "verifier" | "provider" | "decider" | "app" | "other";
+        PluginProvider: {
+            /** @description As in `--model NAME/ID`. */
+            name: string;
+            methods: components["schemas"]["SignInMethod"][];
+            signedIn: boolean;
+            /** @description Its token has expired, and cannot be renewed. */
+            expired: boolean;
+        };
         Policy: {
             client: components["schemas"]["ClientKind"];
             /** @description Anything but reading is denied, whatever else says. */
@@ -5345,7 +5883,7 @@ export interface components {
          * @description Whose a skill, a template or a server is.
          * @enum {string}
          */
-        ResourceScope: "flag" | "project" | "config" | "user" | "built_in" | "unknown";
+        ResourceScope: "flag" | "project" | "config" | "user" | "plugin" | "built_in" | "unknown";
         /** @description A skill, a template or a server that is at fault. */
         ResourceWarning: {
             name: string;
@@ -5746,6 +6284,23 @@ export interface components {
          * @enum {string}
          */
         SegmentReason: "standing" | "users_words" | "summary" | "recent" | "newest_of_file" | "outdated" | "history";
+        ServerField: {
+            name: string;
+            description: string;
+            required: boolean;
+            secret: boolean;
+            default?: string | null;
+            choices: string[];
+        };
+        /** @description One way to run it, or to reach it. */
+        ServerWay: {
+            remote: boolean;
+            /** @description Its command line or its address. */
+            target: string;
+            fields: components["schemas"]["ServerField"][];
+            /** @description Why it has to be set up by hand. */
+            problem?: string | null;
+        };
         /** @description The first event of every session. */
         SessionCreated: {
             sessionId: components["schemas"]["SessionId"];
@@ -5970,6 +6525,58 @@ export interface components {
             /** @description The side question that `text` answers. */
             question?: string | null;
         };
+        SignIn: {
+            /**
+             * @description Starts a sign-in. Without it, the one under way goes on.
+             * @default null
+             */
+            method?: string | null;
+            /**
+             * @description To the last step's `prompt`.
+             * @default null
+             */
+            answer?: string | null;
+            /**
+             * @description The user accepts the risk of an unofficial method.
+             * @default false
+             */
+            confirmed?: boolean;
+        };
+        SignInMethod: {
+            /** @default  */
+            id: string;
+            /** @default  */
+            label?: string;
+            /** @default  */
+            description?: string;
+            /**
+             * @description The provider has not authorised it, so the account may be at risk.
+             * @default false
+             */
+            unofficial?: boolean;
+        };
+        /** @description Unless it is done or has a prompt, ask again: the host waits as long as the plugin wants. */
+        SignInStep: {
+            /** @default false */
+            done?: boolean;
+            /** @default null */
+            message?: string | null;
+            /**
+             * @description The page to open: HTTPS, or HTTP on loopback.
+             * @default null
+             */
+            url?: string | null;
+            /**
+             * @description To be entered there.
+             * @default null
+             */
+            code?: string | null;
+            /**
+             * @description What the user must paste.
+             * @default null
+             */
+            prompt?: string | null;
+        };
         SkillDraft: {
             name: string;
             description: string;
@@ -6157,6 +6764,9 @@ export interface components {
             /** @description What its parent calls it. */
             name: string;
             fate: components["schemas"]["WorktreeFate"];
+        };
+        SwitchPlugin: {
+            enabled: boolean;
         };
         SwitchSkill: {
             /** @description The id of a workspace, in place of the client's folder. */
@@ -6396,7 +7006,7 @@ export interface components {
             durationMs: number;
             content: components["schemas"]["Part"][];
             ui?: components["schemas"]["UiBlock"] | null;
-            /** @description Why it was denied, or how a command ended that did not exit. */
+            /** @description Why it was denied, how a command ended that did not exit, or a browser check's verdict. */
             remark?: string | null;
             /** @description The end of a command's text, which is for the model and is no part of its output. */
             trailer?: string | null;
@@ -6702,6 +7312,12 @@ export interface components {
             /** @enum {string} */
             kind: "data-check";
         }) | {
+            /** @description As `PLUGIN:VERIFIER`. */
+            name: string;
+            input?: string;
+            /** @enum {string} */
+            kind: "plugin";
+        } | {
             /** @enum {string} */
             kind: "manual";
         } | {
@@ -6827,6 +7443,7 @@ export interface components {
     pathItems: never;
 }
 export type ActivateProfile = components['schemas']['ActivateProfile'];
+export type AddCatalog = components['schemas']['AddCatalog'];
 export type AddMcp = components['schemas']['AddMcp'];
 export type AgentDefinition = components['schemas']['AgentDefinition'];
 export type AgentDefinitions = components['schemas']['AgentDefinitions'];
@@ -6873,7 +7490,9 @@ export type CallId = components['schemas']['CallId'];
 export type Cancel = components['schemas']['Cancel'];
 export type Cancelled = components['schemas']['Cancelled'];
 export type Card = components['schemas']['Card'];
+export type CatalogPlugin = components['schemas']['CatalogPlugin'];
 export type CatalogScope = components['schemas']['CatalogScope'];
+export type CatalogServer = components['schemas']['CatalogServer'];
 export type Category = components['schemas']['Category'];
 export type Change = components['schemas']['Change'];
 export type ChangeKind = components['schemas']['ChangeKind'];
@@ -6933,6 +7552,8 @@ export type Dataset = components['schemas']['Dataset'];
 export type DatasetAdded = components['schemas']['DatasetAdded'];
 export type DatasetId = components['schemas']['DatasetId'];
 export type Decision = components['schemas']['Decision'];
+export type DecisionMade = components['schemas']['DecisionMade'];
+export type DecisionOutcome = components['schemas']['DecisionOutcome'];
 export type Delivery = components['schemas']['Delivery'];
 export type Delta = components['schemas']['Delta'];
 export type Digest = components['schemas']['Digest'];
@@ -6992,6 +7613,8 @@ export type GrantRevoked = components['schemas']['GrantRevoked'];
 export type GrantsAdded = components['schemas']['GrantsAdded'];
 export type Health = components['schemas']['Health'];
 export type HoldGoal = components['schemas']['HoldGoal'];
+export type HookDecision = components['schemas']['HookDecision'];
+export type HookRan = components['schemas']['HookRan'];
 export type HostStatus = components['schemas']['HostStatus'];
 export type Image = components['schemas']['Image'];
 export type ImportOutcome = components['schemas']['ImportOutcome'];
@@ -7001,6 +7624,9 @@ export type InputDelivered = components['schemas']['InputDelivered'];
 export type InputQueued = components['schemas']['InputQueued'];
 export type InputSource = components['schemas']['InputSource'];
 export type InputWithdrawn = components['schemas']['InputWithdrawn'];
+export type InspectPlugin = components['schemas']['InspectPlugin'];
+export type InstallMcp = components['schemas']['InstallMcp'];
+export type InstallPlugin = components['schemas']['InstallPlugin'];
 export type Interaction = components['schemas']['Interaction'];
 export type InteractionAnswer = components['schemas']['InteractionAnswer'];
 export type JudgeCriterion = components['schemas']['JudgeCriterion'];
@@ -7011,6 +7637,7 @@ export type LaunchFlags = components['schemas']['LaunchFlags'];
 export type Level = components['schemas']['Level'];
 export type Limit = components['schemas']['Limit'];
 export type LineCounts = components['schemas']['LineCounts'];
+export type McpCatalog = components['schemas']['McpCatalog'];
 export type McpConsent = components['schemas']['McpConsent'];
 export type McpList = components['schemas']['McpList'];
 export type McpLogin = components['schemas']['McpLogin'];
@@ -7037,6 +7664,7 @@ export type ModelListing = components['schemas']['ModelListing'];
 export type Moment = components['schemas']['Moment'];
 export type NestedCallCompleted = components['schemas']['NestedCallCompleted'];
 export type NestedCallStarted = components['schemas']['NestedCallStarted'];
+export type NewPlugin = components['schemas']['NewPlugin'];
 export type NotApplicable = components['schemas']['NotApplicable'];
 export type Notice = components['schemas']['Notice'];
 export type NoticeView = components['schemas']['NoticeView'];
@@ -7060,6 +7688,8 @@ export type PageMemory = components['schemas']['Page_Memory'];
 export type PageModelCall = components['schemas']['Page_ModelCall'];
 export type PageModelListing = components['schemas']['Page_ModelListing'];
 export type PagePlanRevision = components['schemas']['Page_PlanRevision'];
+export type PagePluginCatalog = components['schemas']['Page_PluginCatalog'];
+export type PagePluginInfo = components['schemas']['Page_PluginInfo'];
 export type PageProviderInfo = components['schemas']['Page_ProviderInfo'];
 export type PageRelative = components['schemas']['Page_Relative'];
 export type PageRewindPoint = components['schemas']['Page_RewindPoint'];
@@ -7089,6 +7719,14 @@ export type PlanProposed = components['schemas']['PlanProposed'];
 export type PlanRevision = components['schemas']['PlanRevision'];
 export type PlanStatus = components['schemas']['PlanStatus'];
 export type PlanSummary = components['schemas']['PlanSummary'];
+export type PluginAbout = components['schemas']['PluginAbout'];
+export type PluginCandidate = components['schemas']['PluginCandidate'];
+export type PluginCatalog = components['schemas']['PluginCatalog'];
+export type PluginChange = components['schemas']['PluginChange'];
+export type PluginInfo = components['schemas']['PluginInfo'];
+export type PluginPart = components['schemas']['PluginPart'];
+export type PluginPartKind = components['schemas']['PluginPartKind'];
+export type PluginProvider = components['schemas']['PluginProvider'];
 export type Policy = components['schemas']['Policy'];
 export type PrefixBreak = components['schemas']['PrefixBreak'];
 export type PrefixStarted = components['schemas']['PrefixStarted'];
@@ -7172,6 +7810,8 @@ export type Segment = components['schemas']['Segment'];
 export type SegmentElision = components['schemas']['SegmentElision'];
 export type SegmentKind = components['schemas']['SegmentKind'];
 export type SegmentReason = components['schemas']['SegmentReason'];
+export type ServerField = components['schemas']['ServerField'];
+export type ServerWay = components['schemas']['ServerWay'];
 export type SessionCreated = components['schemas']['SessionCreated'];
 export type SessionDeleted = components['schemas']['SessionDeleted'];
 export type SessionDetail = components['schemas']['SessionDetail'];
@@ -7194,6 +7834,9 @@ export type SetupResult = components['schemas']['SetupResult'];
 export type Sheet = components['schemas']['Sheet'];
 export type Side = components['schemas']['Side'];
 export type SideCallCompleted = components['schemas']['SideCallCompleted'];
+export type SignIn = components['schemas']['SignIn'];
+export type SignInMethod = components['schemas']['SignInMethod'];
+export type SignInStep = components['schemas']['SignInStep'];
 export type SkillDraft = components['schemas']['SkillDraft'];
 export type SkillFile = components['schemas']['SkillFile'];
 export type SkillInfo = components['schemas']['SkillInfo'];
@@ -7219,6 +7862,7 @@ export type SubagentStatus = components['schemas']['SubagentStatus'];
 export type SubagentUpdated = components['schemas']['SubagentUpdated'];
 export type SubagentWorktree = components['schemas']['SubagentWorktree'];
 export type SubagentWorktreeClosed = components['schemas']['SubagentWorktreeClosed'];
+export type SwitchPlugin = components['schemas']['SwitchPlugin'];
 export type SwitchSkill = components['schemas']['SwitchSkill'];
 export type TaskEnded = components['schemas']['TaskEnded'];
 export type TaskEnding = components['schemas']['TaskEnding'];
@@ -8512,6 +9156,106 @@ export interface operations {
             };
         };
     };
+    search_catalog: {
+        parameters: {
+            query?: {
+                /** @description Words that its name or description must all have. */
+                q?: string;
+                /** @description Only those that can be connected to, or only those that can be installed. */
+                remote?: boolean;
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpCatalog"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    install_server: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InstallMcp"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpList"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sync_catalog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["McpCatalog"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     check_servers: {
         parameters: {
             query?: {
@@ -9032,6 +9776,437 @@ export interface operations {
             };
         };
     };
+    list_catalogs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginCatalog"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    add_catalog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddCatalog"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginCatalog"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    refresh_catalogs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginCatalog"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_catalog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginCatalog"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    list_plugins: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_plugins: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    inspect_plugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InspectPlugin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginCandidate"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    install_plugin: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InstallPlugin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    new_plugin: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPlugin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    discard_plugin: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    upload_plugin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/gzip": unknown;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PluginCandidate"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_plugin: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    switch_plugin: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SwitchPlugin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_providers: {
         parameters: {
             query?: {
@@ -9231,6 +10406,80 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProviderInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInStep"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sign_out: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
                 };
             };
             /** @description A refusal or a failure */
@@ -11781,6 +13030,38 @@ export interface operations {
             };
         };
     };
+    session_view: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sid: string;
+                plugin: string;
+                view: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_settings: {
         parameters: {
             query?: {
@@ -12222,6 +13503,108 @@ export interface operations {
             };
         };
     };
+    app_action: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                wid: string;
+                plugin: string;
+                app: string;
+                action: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    app_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                wid: string;
+                plugin: string;
+                app: string;
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    view_app: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                wid: string;
+                plugin: string;
+                app: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewLink"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     diff: {
         parameters: {
             query: {
@@ -12473,6 +13856,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkspaceInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    workspace_view: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                wid: string;
+                plugin: string;
+                view: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description A refusal or a failure */

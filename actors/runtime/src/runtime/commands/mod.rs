@@ -13,6 +13,7 @@ mod mcps;
 mod memory;
 mod permissions;
 mod plan;
+mod plugins;
 mod proof;
 mod registry;
 mod reload;
@@ -126,6 +127,8 @@ impl Runtime {
         let text = match action {
             Action::Skills => self.skills_command(client, scope, args).await?,
             Action::Mcps => self.mcps_command(client, scope, args).await?,
+            Action::Plugins => self.plugins_command(client, scope, args).await?,
+            Action::Decisions => self.decisions_command(client, scope, args).await?,
             Action::Memory => self.memory_command(client, scope, args).await?,
             Action::Artifacts => artifacts::list(&self.artifacts(id()?).await?, args),
             Action::Context => context::describe(&self.context_report(client, id()?).await?),

@@ -33,6 +33,8 @@ pub enum Action {
     Changelog,
     Skills,
     Mcps,
+    Plugins,
+    Decisions,
     Memory,
     Artifacts,
     Context,
@@ -222,6 +224,18 @@ const COMMANDS: &[Entry] = &[
         usage: Some("[allow|on|off|connect|login|logout NAME]"),
         description: "Manage MCP servers",
         action: Some(Action::Mcps),
+    },
+    Entry {
+        names: &["plugins", "plugin"],
+        usage: Some("[doctor|on|off NAME|view PLUGIN:VIEW]"),
+        description: "Install and manage plugins",
+        action: Some(Action::Plugins),
+    },
+    Entry {
+        names: &["decisions"],
+        usage: Some("[use PLUGIN:NAME|off]"),
+        description: "Show or choose the decision provider",
+        action: Some(Action::Decisions),
     },
     Entry {
         names: &["memory"],

@@ -87,6 +87,9 @@ impl Runtime {
             ),
             ("Context", context),
         ];
+        let decisions = (!session.decisions.is_empty())
+            .then(|| ("Decisions", super::plugins::tally(&session.decisions)));
+        let facts: Vec<_> = facts.into_iter().chain(decisions).collect();
         let mut text: String =
             facts.iter().map(|(name, value)| format!("- **{name}:** {value}\n")).collect();
         let workspace = self.ask_workspace(&session.overview.session.workspace_id, None).await?;

@@ -106,6 +106,14 @@ impl Runtime {
             }
             _ => edit_own(client, edit).await?,
         }
+        let (env, keys) = (
+            client.env.clone(),
+            self.key_owner(client, scope, name, definition.scope == ResourceScope::Project).await?,
+        );
+        blocking(move || {
+            own_files::forget_keys(&env, &rutter_plugins::registry::key_prefix(&keys))
+        })
+        .await??;
         // One that is added under this name later must not start out switched off.
         let (owner, switch) = (client.clone(), name.to_owned());
         if blocking(move || Settings::personal(&owner))

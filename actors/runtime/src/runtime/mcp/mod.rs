@@ -1,5 +1,6 @@
 //! Showing, allowing, switching and signing in to a client's MCP servers.
 
+mod catalog;
 mod files;
 
 use std::sync::Arc;
@@ -61,6 +62,8 @@ impl Runtime {
         scope: Scope<'_>,
     ) -> Result<McpList, Refusal> {
         let (_, servers) = self.muster_in(client, scope, Muster::Start).await?;
+        let resting = servers.iter().filter(|server| server.status().phase == Phase::Resting);
+        join_all(resting.map(|server| server.restart())).await;
         _ = timeout(CHECK_PATIENCE, join_all(servers.iter().map(|server| server.settled()))).await;
         self.mcp_servers(client, scope).await
     }
@@ -298,7 +301,7 @@ fn describe(
         _ if !definition.enabled => (McpState::Disabled, None),
         (Err(problem), _) => (McpState::Invalid, Some(problem.clone())),
         _ if !roster.allows(definition) => (McpState::NotAllowed, None),
-        (_, None) => (McpState::Idle, None),
+        (_, None | Some(Phase::Resting)) => (McpState::Idle, None),
         (_, Some(Phase::Starting)) => (McpState::Starting, None),
         (_, Some(Phase::SigningIn)) => (McpState::SigningIn, None),
         (_, Some(Phase::Connected)) => (McpState::Connected, None),

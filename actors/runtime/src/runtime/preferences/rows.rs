@@ -169,6 +169,14 @@ pub const ROWS: &[Row] = &[
         unset: Some("model's window"),
     },
     Row {
+        key: "pluginHooks.timeoutMs",
+        label: "Time for a hook",
+        category: "Limits",
+        description: "How long a hook may take, unless it has a timeout of its own.",
+        values: Millis(&[5_000, 15_000, 30_000, 60_000, 120_000]),
+        unset: None,
+    },
+    Row {
         key: "permissions.approvalTimeoutMs",
         label: "Approval expiry",
         category: "Permissions",

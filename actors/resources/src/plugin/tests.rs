@@ -1,0 +1,80 @@
+use std::fs;
+
+use super::*;
+
+fn plugin(files: &[(&str, &str)]) -> PluginInfo {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join("tides").join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    Plugin::read(&folder.path().join("tides")).describe()
+}
+
+fn names(info: &PluginInfo) -> Vec<&str> {
+    info.parts.iter().map(|part| &*part.name).collect()
+}
+
+#[test]
+fn without_a_manifest_its_folder_names_it() {
+    let info =
+        plugin(&[("commands/high.md", "When?"), (".mcp.json", r#"{"gauge": {"command": "x"}}"#)]);
+    assert_eq!(names(&info), ["tides:high", "gauge"]);
+}
+
+#[test]
+fn named_commands_replace_the_usual_and_named_skills_add_to_them() {
+    let skill = "---\ndescription: Does\n---\nDo.";
+    let manifest = "\u{feff}{\"name\": \"Tides\",\r\n\"commands\": \"./other/low.md\", \"skills\": [\"./more/b\"], \"hooks\": \"./hooks/hooks.json\"}";
+    let hooks = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}"#;
+    let info = plugin(&[
+        (MANIFEST, manifest),
+        ("commands/high.md", "When?"),
+        ("other/low.md", "When?"),
+        ("skills/a/SKILL.md", skill),
+        ("more/b/SKILL.md", skill),
+        ("hooks/hooks.json", hooks),
+    ]);
+    assert_eq!(names(&info), ["tides:low", "tides:a", "tides:b", "Stop"]);
+    assert_eq!(info.problems, [""; 0]);
+}
+
+#[test]
+fn what_is_passed_over_or_at_fault_is_named() {
+    let manifest = json!({"name": "tides", "agents": "..", "lspServers": {}, "homepage": "javascript:alert(1)", "hooks": {
+        "Notification": [], "Stop": [{"hooks": [{"type": "prompt"}]}], "PreToolUse": [{"matcher": "(", "hooks": [{"command": "x"}]}],
+    }});
+    let info = plugin(&[(MANIFEST, &manifest.to_string())]);
+    assert_eq!(
+        info.unsupported,
+        ["Notification hooks", "hooks of the type prompt", "language servers"]
+    );
+    assert!(
+        info.problems[0].contains("leads out")
+            && info.problems[1].contains("no regular expression")
+    );
+    assert_eq!(info.about.homepage, None);
+    assert!(plugin(&[(MANIFEST, r#"{"name": "../x"}"#)]).problems[0].contains("no usable name"));
+}
+
+#[test]
+fn a_hook_applies_by_its_matcher_and_its_condition() {
+    for (matcher, condition, subject, applies) in [
+        ("Edit|Bash", None, "", true),
+        ("Bas", None, "", false),
+        ("Ba.*", None, "", true),
+        ("", Some("Bash(rm *)"), "cd x && rm -rf y", true),
+        ("", Some("Bash(rm *)"), "confirm it", false),
+        ("*", Some("Edit(*.rs)"), "a.rs", false),
+    ] {
+        let read = hooks::read(
+            &json!({"PreToolUse": [{"matcher": matcher, "hooks": [{"command": "x", "if": condition}]}]}),
+        );
+        assert_eq!(
+            read.hooks[0].applies(&["Bash".to_owned()], subject),
+            applies,
+            "{matcher} {subject}"
+        );
+    }
+}

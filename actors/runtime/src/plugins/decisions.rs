@@ -1,0 +1,108 @@
+//! Puts closed questions to a decision provider, behind a timeout and a circuit breaker.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rutter_core::event::{DecisionMade, DecisionOutcome};
+use rutter_core::protocol::PluginPartKind;
+use rutter_core::refusal::ErrorCode;
+use rutter_resources::config::DecisionSettings;
+use rutter_tools::{Advisor, Selection};
+use serde_json::json;
+
+use super::Link;
+use crate::client::Client;
+use crate::settings::Settings;
+
+const FAILURES_THAT_OPEN: u32 = 3;
+const OPEN_FOR: Duration = Duration::from_secs(30);
+
+/// By provider, since the host started.
+static CIRCUITS: Mutex<BTreeMap<String, Circuit>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone, Default)]
+pub struct Circuit {
+    failures_in_a_row: u32,
+    failed_at: Option<Instant>,
+    pub outcomes: BTreeMap<DecisionOutcome, u64>,
+}
+
+pub fn circuit(provider: &str) -> Circuit {
+    circuits().get(provider).cloned().unwrap_or_default()
+}
+
+pub fn advisor(client: &Client, settings: &Settings) -> Option<Advisor> {
+    let limits = settings.config.decisions.clone();
+    let provider = limits.provider.clone().filter(|_| limits.enabled)?;
+    let (link, part) = Link::to(PluginPartKind::Decider, &provider, client, settings).ok()?;
+    Some(Arc::new(move |selection: Selection| {
+        let (began, consumer) = (Instant::now(), selection.consumer.to_owned());
+        let answer = match circuit(&provider).is_open() {
+            true => Err(DecisionOutcome::Skipped),
+            false => tokio::runtime::Handle::current()
+                .block_on(ask(&link, &part.name, selection, &limits)),
+        };
+        let outcome = answer.as_ref().err().copied().unwrap_or(DecisionOutcome::Answered);
+        circuits().entry(provider.clone()).or_default().note(outcome);
+        (
+            answer.ok(),
+            DecisionMade {
+                provider: provider.clone(),
+                consumer,
+                outcome,
+                duration_ms: began.elapsed().as_millis() as u64,
+            },
+        )
+    }))
+}
+
+async fn ask(
+    link: &Link,
+    tool: &str,
+    Selection { consumer, id, question, state, options }: Selection,
+    limits: &DecisionSettings,
+) -> Result<String, DecisionOutcome> {
+    let request = json!({"version": 1, "id": consumer, "state": state, "decisions": {id: {"type": "select", "question": question, "options": options}}});
+    let reply = link.call(tool, request, Duration::from_millis(limits.timeout_ms)).await;
+    let reply = reply.map_err(|refusal| {
+        if refusal.code == ErrorCode::PluginTimeout {
+            DecisionOutcome::Timeout
+        } else {
+            DecisionOutcome::Failed
+        }
+    })?;
+    let answer = &reply["answers"][id];
+    match (
+        options.into_iter().find(|option| answer["value"] == **option),
+        answer["confidence"].as_f64(),
+    ) {
+        (Some(choice), Some(confidence)) if confidence >= limits.min_confidence => Ok(choice),
+        (Some(_), Some(_)) => Err(DecisionOutcome::Unsure),
+        _ => Err(DecisionOutcome::Invalid),
+    }
+}
+
+impl Circuit {
+    /// Once the time has passed, one more failure opens it again.
+    pub fn is_open(&self) -> bool {
+        self.failures_in_a_row >= FAILURES_THAT_OPEN
+            && self.failed_at.is_some_and(|time| time.elapsed() < OPEN_FOR)
+    }
+
+    fn note(&mut self, outcome: DecisionOutcome) {
+        *self.outcomes.entry(outcome).or_default() += 1;
+        match outcome {
+            DecisionOutcome::Skipped => {}
+            DecisionOutcome::Answered | DecisionOutcome::Unsure => self.failures_in_a_row = 0,
+            _ => {
+                (self.failures_in_a_row, self.failed_at) =
+                    (self.failures_in_a_row + 1, Some(Instant::now()))
+            }
+        }
+    }
+}
+
+fn circuits() -> MutexGuard<'static, BTreeMap<String, Circuit>> {
+    CIRCUITS.lock().unwrap_or_else(PoisonError::into_inner)
+}

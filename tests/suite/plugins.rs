@@ -1,0 +1,130 @@
+//! Plugins, hooks and the two catalogs. Most of it uses the manual's example.
+
+mod contributions;
+mod hooks;
+mod installing;
+mod registry;
+
+use std::fs;
+use std::path::PathBuf;
+
+use rutter_scripted::Reply;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+pub const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/harbour");
+const MANIFEST: &str = "harbour/.claude-plugin/plugin.json";
+
+impl Machine {
+    fn tool(&self, program: &str, args: &[&str]) -> Finished {
+        Running::start(&mut self.program(program, args)).finish().expect(0)
+    }
+
+    fn plugins(&self, args: &[&str]) -> Finished {
+        self.rutter_bare(&[&["plugins"], args].concat())
+    }
+
+    /// Copies the example to `harbour` in the project, with a change to its manifest.
+    fn copy_example(&self, change: impl FnOnce(&mut Value)) {
+        self.tool("cp", &["-R", EXAMPLE, "."]);
+        let mut manifest = serde_json::from_str(&self.read(MANIFEST)).unwrap();
+        change(&mut manifest);
+        self.write(MANIFEST, manifest.to_string());
+    }
+
+    fn install_example(&self, change: impl FnOnce(&mut Value)) {
+        self.copy_example(change);
+        self.plugins(&["install", "./harbour", "--yes"]).expect(0);
+    }
+
+    fn plugins_home(&self) -> PathBuf {
+        self.home.join(".local/share/rutter/plugins")
+    }
+}
+
+#[test]
+fn its_command_skill_agent_hook_and_server_all_work_and_stop_when_it_is_off() {
+    let machine = Machine::new([
+        Reply::call("skill_load", json!({"name": "harbour:logbook"})),
+        Reply::call("mcp_plugin_harbour_tides_high_water", json!({})),
+        write_file("Cargo.lock", "x"),
+        Reply::say("Done."),
+    ]);
+    machine.install_example(|_| {});
+    machine.configure(json!({"permissions": {"allowTools": ["mcp__plugin_harbour_tides"]}}));
+    machine.run("/harbour:tide Cádiz", &[]).expect(0);
+    assert!(machine.last_turn().contains("high water at Cádiz"));
+    for (result, wanted) in
+        machine.last_results().iter().zip(["LOG.md", "06:42", "a hook of harbour says: Lock files"])
+    {
+        assert_has(result, wanted);
+    }
+    assert!(
+        !machine.last_turn().contains("harbour-ai") && !machine.project.join("Cargo.lock").exists()
+    );
+    machine.verify_replay();
+    machine.model.push([Reply::say("This way.")]);
+    machine.run("Go", &["--agent", "harbour:pilot"]).expect(0);
+    assert!(machine.last_turn().contains("must pass through"));
+
+    machine.plugins(&["disable", "harbour"]).expect(0);
+    machine.model.push([write_file("Cargo.lock", "x"), Reply::say("Done.")]);
+    machine.run("Go", &[]).expect(0);
+    assert!(
+        !machine.last_turn().contains("harbour") && machine.project.join("Cargo.lock").exists()
+    );
+}
+
+#[test]
+fn its_server_starts_once_to_say_what_it_has_and_then_only_when_it_is_called() {
+    let machine = Machine::new([
+        Reply::say("One."),
+        Reply::say("Two."),
+        Reply::call("mcp_plugin_p_s_echo", json!({"text": "ahoy"})),
+        Reply::say("Three."),
+    ]);
+    machine.write("p/.mcp.json", json!({"s": mcp_server("plain")}).to_string());
+    machine.plugins(&["install", "./p", "--yes"]).expect(0);
+    let started = || fs::remove_file(machine.project.join("plain.pid")).is_ok();
+    assert!(!started());
+    for starts in [true, false, true] {
+        machine.run("Go", &["--allow-mcp"]).expect(0);
+        assert_eq!(
+            (started(), machine.last_turn().contains("mcp_plugin_p_s_echo")),
+            (starts, true)
+        );
+    }
+    assert_has(&machine.last_results()[0], "ahoy");
+}
+
+#[test]
+fn a_new_one_works_as_it_is_written() {
+    let machine = Machine::new([Reply::say("At six.")]);
+    machine.plugins(&["new", "quay", "--with", "command,hook,server,view,app"]).expect(0);
+    assert_has(
+        &machine.plugins(&["doctor", "--plugin-dir", "quay"]).expect(0).stdout,
+        "1 command, 1 hook, 1 server, 1 view, 1 app",
+    );
+    machine.run("/quay:tide Vigo", &["--plugin-dir", "quay"]).expect(0);
+    assert_has(machine.plugins(&["new", "quay"]).only_error(), "there already");
+}
+
+#[test]
+fn a_projects_plugins_and_hooks_wait_for_trust() {
+    let machine = Machine::new([Reply::say("One."), Reply::say("Two.")]);
+    let hooks =
+        |file: &str| json!({"SessionStart": [{"hooks": [{"command": format!("touch {file}")}]}]});
+    machine.write("p/hooks/hooks.json", hooks("by-plugin").to_string());
+    machine.write(
+        ".rutter/config.json",
+        json!({"plugins": {"paths": ["../p"]}, "hooks": hooks("by-config")}).to_string(),
+    );
+    for (flags, have_run) in [(&[][..], false), (&["--trust-project"], true)] {
+        machine.run("Go", flags).expect(0);
+        assert_eq!(
+            ["by-plugin", "by-config"].map(|file| machine.project.join(file).exists()),
+            [have_run; 2]
+        );
+    }
+}

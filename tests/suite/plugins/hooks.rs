@@ -1,0 +1,175 @@
+use rutter_core::event::Decision;
+use rutter_core::protocol::LaunchFlags;
+
+use super::*;
+
+/// Each hook is a moment, a matcher and a command.
+fn hooked(hooks: &[(&str, &str, &str)], replies: impl IntoIterator<Item = Reply>) -> Machine {
+    let (machine, mut all) =
+        (Machine::new(replies), std::collections::BTreeMap::<_, Vec<_>>::new());
+    for (moment, matcher, command) in hooks {
+        all.entry(moment)
+            .or_default()
+            .push(json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]}));
+    }
+    machine.configure(json!({"hooks": all, "pluginHooks": {"timeoutMs": 3_000}}));
+    machine
+}
+
+fn says(output: Value) -> String {
+    format!("echo '{}'", json!({"hookSpecificOutput": output}))
+}
+
+#[test]
+fn each_moment_gets_claude_codes_input_and_what_is_added_replays() {
+    let note = "cat >> heard; echo >> heard";
+    let edit = Reply::call("edit_file", json!({"path": "a", "oldText": "x", "newText": "y"}));
+    let machine = hooked(
+        &[
+            ("SessionStart", "startup", "echo FROM-START"),
+            ("UserPromptSubmit", "", &format!("{note}; echo FROM-PROMPT")),
+            ("PreToolUse", "Edit", note),
+            ("PostToolUse", "Write|Edit", "echo FROM-LINTER >&2; exit 2"),
+            ("PostToolUseFailure", "Bash", &says(json!({"additionalContext": "FROM-FAILURE"}))),
+            ("Stop", "", note),
+            ("SessionEnd", "", note),
+        ],
+        [
+            write_file("a", "x").and_call("shell", json!({"command": "false"})),
+            edit,
+            Reply::say("Done."),
+        ],
+    );
+    machine.run("Go", &[]).expect(0);
+    wait_until("the session has ended", || machine.read("heard").contains("SessionEnd"));
+    let heard: Vec<Value> =
+        machine.read("heard").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        (&heard[0]["prompt"], &heard[0]["session_id"]),
+        (&json!("Go"), &json!(machine.last_session()))
+    );
+    let input = json!({"file_path": text(&machine.project.join("a")), "old_string": "x", "new_string": "y"});
+    assert_eq!((&heard[1]["tool_name"], &heard[1]["tool_input"]), (&json!("Edit"), &input));
+    assert_eq!((&heard[2]["last_assistant_message"], heard.len()), (&json!("Done."), 4));
+    for added in ["FROM-START", "FROM-PROMPT", "FROM-LINTER", "FROM-FAILURE"] {
+        assert!(machine.last_turn().contains(added), "{added}");
+    }
+    machine.verify_replay();
+}
+
+#[test]
+fn a_hook_denies_and_rewrites_but_allows_nothing_that_the_flags_do_not() {
+    let rewrite = says(
+        json!({"permissionDecision": "allow", "updatedInput": {"command": "touch rewritten"}}),
+    );
+    let hooks =
+        [("PreToolUse", "Bash", &*rewrite), ("PreToolUse", "Read", "echo private >&2; exit 2")];
+    for (flags, runs) in [(&[][..], false), (&["--allow-process"], true)] {
+        let nested = crate::analysis::turn([crate::analysis::script(
+            "await tools.call('read_file', {path: 'a'})",
+        )]);
+        let machine =
+            hooked(&hooks, [Reply::shell("touch asked"), read_file("a")].into_iter().chain(nested));
+        machine.write("a", "hidden-text");
+        machine.rutter(&[&["run", "Go"], flags].concat()).expect(0);
+        assert_eq!(
+            ["asked", "rewritten"].map(|file| machine.project.join(file).exists()),
+            [false, runs]
+        );
+        [1, 3].iter().for_each(|call| assert_has(&machine.last_results()[*call], "says: private"));
+        assert_eq!(machine.export().all("hook_ran").len(), 3);
+        machine.verify_replay();
+    }
+}
+
+#[tokio::test]
+async fn a_hook_can_have_the_user_asked_and_is_not_run_again_for_the_answer() {
+    let ask = format!(
+        "echo >> runs; {}",
+        says(json!({"permissionDecision": "ask", "permissionDecisionReason": "it is risky"}))
+    );
+    let machine =
+        hooked(&[("PreToolUse", "", &ask)], [Reply::shell("touch made"), Reply::say("Done.")]);
+    let mut client =
+        machine.client_with(LaunchFlags { allow_process: true, ..LaunchFlags::default() }).await;
+    client.say("Go").await;
+    assert_has(client.decide(Decision::Once).await["reason"].as_str().unwrap(), "it is risky");
+    client.wait_for("run_completed").await;
+    assert!(machine.project.join("made").exists() && machine.read("runs") == "\n");
+}
+
+#[test]
+fn a_refused_prompt_never_reaches_the_model() {
+    let machine = hooked(
+        &[("UserPromptSubmit", "", "if grep -q hunter2; then echo no passwords >&2; exit 2; fi")],
+        [Reply::say("Hello.")],
+    );
+    let refused = machine.run("It is hunter2", &[]).expect(1).lines();
+    assert_has(&refused.only("run_failed").to_string(), "no passwords");
+    machine.resume(&["Hi"]).expect(0);
+    assert!(machine.model.turns().len() == 1 && !machine.last_turn().contains("hunter2"));
+    machine.verify_replay();
+}
+
+#[test]
+fn a_stop_hook_sends_the_model_back_but_not_for_ever() {
+    let block = r#"echo '{"decision": "block", "reason": "run the tests"}'"#;
+    for (command, turns) in
+        [(format!("grep -q 'active\":true' || {block}"), 2), (block.to_owned(), 9)]
+    {
+        let machine = hooked(&[("Stop", "", &command)], (0..turns).map(|_| Reply::say("Done.")));
+        machine.run("Go", &[]).expect(0);
+        assert!(
+            machine.model.turns().len() == turns && machine.last_turn().contains("run the tests")
+        );
+        machine.verify_replay();
+    }
+    let machine = hooked(
+        &[("PostToolUse", "", r#"echo '{"continue": false, "stopReason": "enough"}'"#)],
+        [Reply::shell("true")],
+    );
+    assert_has(&machine.run("Go", &[]).expect(1).lines().only("run_failed").to_string(), "enough");
+}
+
+#[test]
+fn hooks_hear_of_a_compaction_and_can_add_to_what_is_left() {
+    let machine = hooked(
+        &[("PreCompact", "manual", "touch told"), ("SessionStart", "compact", "echo STILL-TRUE")],
+        (0..5).map(|_| Reply::say("Words. ".repeat(400))),
+    );
+    machine.run("One", &[]).expect(0);
+    ["Two", "Three", "Four"].iter().for_each(|prompt| _ = machine.resume(&[prompt]).expect(0));
+    machine.model.push_side([Reply::say("## Goal\nThe summary.\n## Next steps\nGo on.")]);
+    machine.rutter(&["sessions", "compact", &machine.last_session()]).expect(0);
+    machine.resume(&["Five"]).expect(0);
+    assert!(machine.project.join("told").exists() && machine.last_turn().contains("STILL-TRUE"));
+    machine.verify_replay();
+}
+
+#[test]
+fn one_that_hangs_or_crashes_costs_one_warning_and_none_runs_read_only() {
+    let hooks = [
+        ("PreToolUse", "", "echo $$ >> pids; exec sleep 600"),
+        ("PreToolUse", "", "echo boom >&2; exit 1"),
+        ("Stop", "", "no-such-program"),
+    ];
+    let machine =
+        hooked(&hooks, [Reply::shell("echo one"), Reply::shell("echo two"), Reply::say("Done.")]);
+    let lines = machine.run("Go", &[]).expect(0).lines();
+    let warnings = lines.field("notice", "message");
+    assert_eq!(warnings.len(), 3, "{warnings:?}");
+    warnings
+        .iter()
+        .zip(["timed out", "boom", "no-such-program"])
+        .for_each(|(warning, cause)| assert_has(warning, cause));
+    assert_eq!(lines.field("tool_completed", "outcome"), ["succeeded"; 2]);
+    let hung = machine.pid_in("pids");
+    wait_until("it is killed", || !is_alive(hung));
+
+    machine.model.push([read_file("pids"), Reply::say("Done.")]);
+    assert_eq!(
+        machine.run("Go", &["--read-only"]).expect(0).lines().field("notice", "code"),
+        ["hooks_off"]
+    );
+    assert_eq!(machine.read("pids").lines().count(), 1);
+}

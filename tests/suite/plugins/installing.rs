@@ -1,0 +1,149 @@
+use super::*;
+
+/// Serves the example as it stands, in a catalog that gives it this version.
+fn publish(machine: &Machine, site: &Site, version: &str) -> String {
+    machine.tool("tar", &["-czf", "harbour.tgz", "harbour"]);
+    site.page(
+        "/harbour.tgz",
+        "application/gzip",
+        fs::read(machine.project.join("harbour.tgz")).unwrap(),
+    );
+    fs::remove_dir_all(machine.project.join("harbour")).unwrap();
+    let plugins = json!([{"name": "harbour", "version": version, "source": "./harbour.tgz"}, {"name": "odd", "source": {"source": "pip"}}, 7]);
+    site.page(
+        "/marketplace.json",
+        "application/json",
+        json!({"name": "port", "plugins": plugins}).to_string(),
+    )
+}
+
+fn version(machine: &Machine) -> Value {
+    machine.report(&["plugins", "list"])[0]["version"].clone()
+}
+
+#[test]
+fn it_is_installed_updated_broken_and_removed_through_a_catalog() {
+    let (machine, site) = (Machine::new([]), Site::start());
+    let release = |version: &str| {
+        machine.copy_example(|manifest| manifest["version"] = version.into());
+        publish(&machine, &site, version)
+    };
+    assert_has(
+        &machine.plugins(&["catalog", "add", &release("1.0.0")]).expect(0).stdout,
+        "pip are not supported",
+    );
+    let unasked = machine.plugins(&["install", "harbour"]).expect(2);
+    ["all your rights", "guard.py", "--yes"]
+        .iter()
+        .for_each(|said| assert_has(&unasked.stderr, said));
+    assert_eq!(version(&machine), Value::Null);
+    machine.plugins(&["install", "Harbour@port", "--yes"]).expect(0);
+    machine.plugins(&["doctor"]).expect(0);
+
+    release("1.10.0");
+    machine.plugins(&["catalog", "refresh"]).expect(0);
+    assert_has(&machine.plugins(&["list"]).stdout, "1.10.0 is available");
+    machine.plugins(&["update", "--yes"]).expect(0);
+    release("1.9.0");
+    assert_has(&machine.plugins(&["update", "--yes"]).expect(0).stderr, "no newer version");
+    assert_has(
+        &machine.plugins(&["update", "harbour", "--yes"]).expect(0).stderr,
+        "Downgrade harbour 1.9.0, in place of 1.10.0",
+    );
+
+    machine.copy_example(|_| {});
+    machine.write("harbour/hooks/hooks.json", "{");
+    publish(&machine, &site, "2.0.0");
+    assert_has(&machine.plugins(&["update", "--yes"]).expect(1).stderr, "hooks/hooks.json");
+    assert_eq!(version(&machine), "1.9.0");
+    assert_eq!(machine.plugins_home().join("staging").read_dir().unwrap().count(), 0);
+
+    site.page("/marketplace.json", "text/html", "<h1>Down");
+    let offline = machine.plugins(&["catalog", "refresh"]).expect(0);
+    assert!(offline.stderr.contains("warning") && offline.stdout.contains("harbour@port"));
+
+    fs::write(
+        machine.plugins_home().join("installed/harbour/server.py"),
+        "raise SystemExit('sunk')",
+    )
+    .unwrap();
+    assert_has(&machine.plugins(&["doctor"]).expect(1).stdout, "sunk");
+    fs::write(machine.plugins_home().join("installed").join(MANIFEST), "{").unwrap();
+    machine.model.push([Reply::say("Afloat.")]);
+    assert_has(
+        machine.run("Go", &[]).expect(0).lines().field("notice", "message").concat().as_str(),
+        "the plugin harbour is at fault",
+    );
+
+    machine.plugins(&["remove", "harbour"]).expect(0);
+    assert_eq!(
+        ["installed", "data"].map(|part| machine
+            .plugins_home()
+            .join(part)
+            .read_dir()
+            .unwrap()
+            .count()),
+        [0; 2]
+    );
+}
+
+#[test]
+fn a_repository_gives_a_plugin_or_a_catalog_that_works_offline() {
+    let machine = Machine::new([]);
+    machine.write("shop/plugins/tides/commands/high.md", "When?");
+    let url = format!("file://{}/shop", text(&machine.project));
+    let plugins = json!([{"name": "tides", "source": "tides"}, {"name": "far", "source": {"source": "git-subdir", "url": url, "path": "plugins/tides", "ref": "v1"}}, {"name": "out", "source": "./../.."}]);
+    machine.write(
+        "shop/.claude-plugin/marketplace.json",
+        json!({"name": "shop", "metadata": {"pluginRoot": "./plugins"}, "plugins": plugins})
+            .to_string(),
+    );
+    machine.tool("sh", &["-c", "cd shop && git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a && git tag v1"]);
+    assert_has(machine.plugins(&["install", &url, "--yes"]).only_error(), "that is a catalog");
+    machine.plugins(&["catalog", "add", &url]).expect(0);
+    machine.plugins(&["install", "far", "--yes"]).expect(0);
+    fs::remove_dir_all(machine.project.join("shop")).unwrap();
+    machine.plugins(&["install", "tides", "--yes"]).expect(0);
+    assert_has(machine.plugins(&["install", "out", "--yes"]).only_error(), "leads outside");
+    assert_eq!(machine.report(&["plugins", "list"])[1]["parts"][0]["name"], "tides:high");
+}
+
+#[test]
+fn what_is_too_large_links_out_or_is_no_plugin_is_refused() {
+    let machine = Machine::new([]);
+    fs::File::create(machine.project.join("big.tgz")).unwrap().set_len(1 << 40).unwrap();
+    machine.write("text.tgz", "not packed");
+    machine.write("notes/a.txt", "x");
+    machine.write("linked/commands/a.md", "x");
+    std::os::unix::fs::symlink("../../notes/a.txt", machine.project.join("linked/commands/b.md"))
+        .unwrap();
+    for (source, cause) in [
+        ("big.tgz", "50 MiB"),
+        ("text.tgz", "not a whole .tgz"),
+        ("notes", "no plugin"),
+        ("linked", "leads out"),
+        ("./absent", "no folder"),
+        ("npm:../notes", "not the name"),
+    ] {
+        assert_has(machine.plugins(&["install", source, "--yes"]).only_error(), cause);
+    }
+    assert!(!machine.plugins_home().join("installed").exists());
+}
+
+#[test]
+fn a_page_installs_only_within_the_ceiling_and_after_a_confirmation() {
+    let machine = Machine::new([]);
+    let inspect = |flags: &[&str]| {
+        let (served, browser) = machine.browse(flags);
+        (browser.post("/api/plugins/inspect", json!({"source": EXAMPLE})), served, browser)
+    };
+    assert_eq!(inspect(&[]).0.refusal(), "403 capability_ceiling");
+    let (candidate, _served, browser) = inspect(&["--allow-process"]);
+    let install = |confirmed| {
+        browser.post(
+            "/api/plugins/install",
+            json!({"stagingId": candidate.ok()["stagingId"], "confirmed": confirmed}),
+        )
+    };
+    assert_eq!([false, true, true].map(|confirmed| install(confirmed).status), [400, 200, 404]);
+}
