@@ -7,6 +7,7 @@ import { useBranchDialog } from "../branch/open";
 import { Composer } from "../composer/Composer";
 import { Conversation } from "../conversation/Conversation";
 import { Header } from "../header/Header";
+import { leaveApp, useApps } from "../plugins/apps";
 import { Sidebar } from "../sidebar/Sidebar";
 import { useLayout } from "../state/layout";
 import { comparePath, navigate, sessionPath, usePlace } from "../state/place";
@@ -26,6 +27,7 @@ const Compare = lazy(() => import("../compare/Compare"));
 const ContextTab = lazy(() => import("../context/ContextTab"));
 const FilesPanel = lazy(() => import("../files/FilesPanel"));
 const MemoryTab = lazy(() => import("../memory/MemoryTab"));
+const PluginApps = lazy(() => import("../plugins/PluginApps"));
 const Settings = lazy(() => import("../settings/Settings"));
 const SkillBuilder = lazy(() => import("../skills/Builder"));
 const Trajectory = lazy(() => import("../trajectory/Trajectory"));
@@ -38,6 +40,8 @@ export function App(): ReactNode {
   const dialog = useBranchDialog((state) => state.dialog);
   const agents = useAgentsWindow(({ opening }) => opening);
   useLayoutEffect(() => (sessionId ? openSession(sessionId) : undefined), [sessionId]);
+  const apps = useApps();
+  useEffect(leaveApp, [sessionId]);
   useAttention();
   useTaskToasts();
   return (
@@ -45,7 +49,7 @@ export function App(): ReactNode {
       <Guard>
         <Sidebar />
       </Guard>
-      <main className={styles.main}>
+      <main hidden={!!apps.shown} className={styles.main}>
         <Header />
         <LinkBanner />
         <Guard key={`${sessionId ?? workspaceId}/${tab}`}>
@@ -57,7 +61,12 @@ export function App(): ReactNode {
           </Guard>
         )}
       </main>
-      {isPanelOpen && workspaceId && (
+      {apps.loaded.length > 0 && (
+        <Guard>
+          <PluginApps />
+        </Guard>
+      )}
+      {isPanelOpen && !apps.shown && workspaceId && (
         <Guard key={workspaceId}>
           <FilesPanel />
         </Guard>

@@ -1,6 +1,6 @@
 // What can be done with the artifact in view.
 
-import { ExternalLink, FolderInput, Info, RotateCw, Trash2 } from "lucide-react";
+import { ExternalLink, FolderInput, Info, Maximize, RotateCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, call } from "../api/client";
 import type { ArtifactInfo } from "../api/schema";
@@ -58,6 +58,13 @@ export function Actions({
       {isReady && ["page", "pdf", "image"].includes(artifact.preview ?? "") && (
         <IconButton icon={ExternalLink} label={words.newTab} onClick={openTab} />
       )}
+      {isReady && document.fullscreenEnabled && (
+        <IconButton
+          icon={Maximize}
+          label={words.fullScreen}
+          onClick={({ currentTarget }) => toggleFullScreen(currentTarget)}
+        />
+      )}
       {isReady && (
         <DownloadLink
           name={artifact.fileName}
@@ -111,4 +118,11 @@ export function Actions({
       )}
     </>
   );
+}
+
+function toggleFullScreen(within: Element): void {
+  const change = document.fullscreenElement
+    ? document.exitFullscreen()
+    : within.closest("[role=tabpanel]")?.requestFullscreen();
+  change?.catch(toastError);
 }

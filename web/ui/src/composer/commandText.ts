@@ -43,6 +43,8 @@ export const commandText = defineText(
     ["gc", "Borra las sesiones eliminadas y las instantáneas caducadas"],
     ["skills", "Lista, activa y crea habilidades"],
     ["mcps", "Gestiona los servidores MCP"],
+    ["plugins", "Instala y gestiona complementos"],
+    ["decisions", "Muestra o elige el proveedor de decisiones"],
     ["memory", "Busca, guarda y olvida recuerdos"],
     ["context", "Explica qué llena el contexto"],
     ["reload", "Vuelve a leer ajustes, habilidades y servidores, y dice qué cambió"],

@@ -45,6 +45,7 @@ const CARRIED_OUT_HERE = new Map<string, (invocation: Invocation) => unknown>([
   ["settings", () => useLayout.setState({ settings: "general" })],
   ["skills", () => useLayout.setState({ settings: "skills" })],
   ["skills new", () => useLayout.setState({ isSkillBuilderOpen: true })],
+  ["plugins", () => useLayout.setState({ settings: "plugins" })],
   ["mcps", () => useLayout.setState({ settings: "mcp" })],
   ["context", (invocation) => navigate(sessionPath(existingSession(invocation), "context"))],
   ["memory", openMemory],
@@ -77,7 +78,18 @@ export const AGENT_PREFIX = "agent:";
 const REDACT = "--redact";
 
 /** No reason to make a session. */
-const SESSIONLESS = ["agents", "tools", "reload", "changelog", "gc", "skills", "mcps", "memory"];
+const SESSIONLESS = [
+  "agents",
+  "tools",
+  "reload",
+  "changelog",
+  "gc",
+  "skills",
+  "mcps",
+  "memory",
+  "plugins",
+  "decisions",
+];
 
 export function useCommands(): CommandInfo[] | undefined {
   const descriptions = useText(commandText);

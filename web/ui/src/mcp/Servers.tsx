@@ -1,21 +1,64 @@
 // The settings page for MCP servers.
 
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import useSWR from "swr";
 import { api, call } from "../api/client";
 import type { McpConsent } from "../api/schema";
-import { Pending, Row, Section } from "../settings/rows";
+import { Pending, Row, SearchContext, Section } from "../settings/rows";
 import { useIsReadOnly, useScope } from "../settings/scope";
+import { useTask } from "../settings/task";
 import { Untrusted } from "../settings/Untrusted";
 import { toastError } from "../state/toasts";
 import { useText } from "../text/text";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
+import { Tabs } from "../ui/Tabs";
 import { AddServer } from "./AddServer";
+import { catalogText } from "./catalogText";
+import { Explore } from "./Explore";
+import styles from "./mcp.module.css";
 import { ServerCard } from "./ServerCard";
 import { text } from "./text";
 
 export function Servers(): ReactNode {
+  const words = useText(catalogText);
+  const params = { query: useScope() };
+  const [tab, setTab] = useState<"own" | "explore">("own");
+  const isSearching = use(SearchContext).query !== "";
+  const task = useTask();
+  const check = () => {
+    setTab("own");
+    task.run(words.checking, async () => void (await call(api.POST("/api/mcp/check", { params }))));
+  };
+  return (
+    <>
+      {!isSearching && (
+        <Tabs
+          label="MCP"
+          value={tab}
+          tabs={(["own", "explore"] as const).map((value) => ({ value, label: words.tabs[value] }))}
+          className={styles.tabs}
+          onChange={(chosen) => setTab(chosen)}
+        />
+      )}
+      {tab === "explore" && !isSearching ? (
+        <Explore onInstalled={check} />
+      ) : (
+        <OwnServers>
+          <Row
+            label={words.check}
+            description={words.checkDetail}
+            control={() => <Button onClick={check}>{words.checkVerb}</Button>}
+          >
+            {task.note}
+          </Row>
+        </OwnServers>
+      )}
+    </>
+  );
+}
+
+function OwnServers({ children }: { children: ReactNode }): ReactNode {
   const words = useText(text);
   const isReadOnly = useIsReadOnly();
   const params = { query: useScope() };
@@ -34,6 +77,7 @@ export function Servers(): ReactNode {
         {data.items.map((server) => (
           <ServerCard key={server.name} server={server} />
         ))}
+        {data.items.length > 0 && children}
         <Row
           label={words.another}
           description={words.anotherDetail}

@@ -42,7 +42,9 @@ export function Check({ verifier }: { verifier: Verifier }): ReactNode {
         ? [verifier.path, asPattern(verifier.pattern), verifier.sha256]
         : verifier.kind === "data-check"
           ? [verifier.source, verifier.check, verifier.column, `= ${String(verifier.expected)}`]
-          : undefined;
+          : verifier.kind === "plugin"
+            ? [verifier.name, verifier.input]
+            : undefined;
   return parts ? <code>{parts.filter(Boolean).join("  ")}</code> : <span>{words.yourReview}</span>;
 }
 

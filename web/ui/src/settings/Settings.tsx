@@ -9,6 +9,7 @@ import {
   Info,
   Palette,
   Plug,
+  Puzzle,
   Search,
   SearchX,
   SlidersHorizontal,
@@ -18,6 +19,7 @@ import type { LucideIcon } from "lucide-react";
 import { type ComponentType, type ReactNode, useState } from "react";
 import { Presets } from "../agents/Presets";
 import { Servers } from "../mcp/Servers";
+import { Plugins } from "../plugins/Plugins";
 import { Skills } from "../skills/Skills";
 import { type SettingsPage, useIsNarrow, useLayout } from "../state/layout";
 import { common } from "../text/common";
@@ -39,6 +41,7 @@ const PAGES: { id: SettingsPage; icon: LucideIcon; Page: ComponentType }[] = [
   { id: "general", icon: SlidersHorizontal, Page: General },
   { id: "models", icon: Cpu, Page: Models },
   { id: "agents", icon: Bot, Page: Presets },
+  { id: "plugins", icon: Puzzle, Page: Plugins },
   { id: "skills", icon: BookOpen, Page: Skills },
   { id: "mcp", icon: Plug, Page: Servers },
   { id: "analysis", icon: ChartColumn, Page: Analysis },

@@ -73,6 +73,10 @@ const translations = defineText<Translations>(
         "Prueba en el navegador",
         "Deja que el modelo abra sus páginas en tu Chromium, con tu aprobación.",
       ],
+      "pluginHooks.timeoutMs": [
+        "Tiempo por gancho",
+        "Cuánto puede tardar un gancho, salvo que tenga su propio límite.",
+      ],
       "titles.auto": [
         "Títulos de sesión",
         "Pide al modelo un título para cada sesión, en vez de usar el inicio del mensaje.",

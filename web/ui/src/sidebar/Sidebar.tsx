@@ -1,6 +1,7 @@
 // The sidebar in its three forms (full, rail and drawer), and the dialogs that belong to it.
 
 import {
+  AppWindow,
   Archive,
   Bot,
   ChevronsDownUp,
@@ -19,6 +20,8 @@ import { labels as agentLabels } from "../agents/labels";
 import { openAgents } from "../agents/open";
 import { labels } from "../branch/labels";
 import { openDialog } from "../branch/open";
+import { appsText, openApp } from "../plugins/apps";
+import { usePlugins } from "../plugins/data";
 import { useIsNarrow, useLayout } from "../state/layout";
 import { useLists } from "../state/lists";
 import { newSessionPath, usePlace } from "../state/place";
@@ -103,6 +106,7 @@ function Navigation({ form }: { form: "full" | "rail" | "drawer" }): ReactNode {
         </Entry>
         {isRail && <Entry icon={FolderPlus} label={words.openProject} onClick={openProject} />}
       </div>
+      <Apps />
       {!isRail && <Tools />}
       {!isRail && <List />}
       <div className={styles.foot}>
@@ -140,6 +144,31 @@ function Entry({
 
 function AgentsEntry(): ReactNode {
   return <Entry icon={Bot} label={useText(agentLabels).agents} onClick={() => openAgents()} />;
+}
+
+function Apps(): ReactNode {
+  const words = useText(appsText);
+  const { workspaceId: wid = "" } = usePlace();
+  const plugins = usePlugins().data?.filter(({ enabled }) => enabled) ?? [];
+  const apps = plugins.flatMap(({ name: plugin, parts }) =>
+    parts
+      .filter(({ kind }) => kind === "app")
+      .map(({ name, title }) => ({ wid, plugin, app: name, title: title ?? name })),
+  );
+  return (
+    apps.length > 0 && (
+      <div role="group" aria-label={words.apps} className={styles.apps}>
+        {apps.map((app) => (
+          <Entry
+            key={`${app.plugin} ${app.app}`}
+            icon={AppWindow}
+            label={app.title}
+            onClick={() => openApp(app)}
+          />
+        ))}
+      </div>
+    )
+  );
 }
 
 function Tools(): ReactNode {

@@ -2,6 +2,7 @@
 
 import { api, ApiError, call, inSession } from "../api/client";
 import type { SessionPatch, SessionSummary, WorkspaceInfo, WorkspacePatch } from "../api/schema";
+import { leaveApp } from "../plugins/apps";
 import { useLayout } from "../state/layout";
 import { noteSession, noteWorkspace, useLists } from "../state/lists";
 import { navigate } from "../state/place";
@@ -11,6 +12,7 @@ import type { Group } from "./state";
 import { refusals } from "./text";
 
 export function go(path: string): void {
+  leaveApp();
   useLayout.setState({ isDrawerOpen: false });
   if (path !== location.pathname + location.search) navigate(path);
 }

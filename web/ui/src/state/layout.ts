@@ -5,7 +5,16 @@ import { create } from "zustand";
 import { usePreferences } from "./preferences";
 
 export type SettingsPage =
-  "general" | "models" | "agents" | "skills" | "mcp" | "analysis" | "appearance" | "data" | "about";
+  | "general"
+  | "models"
+  | "agents"
+  | "skills"
+  | "mcp"
+  | "plugins"
+  | "analysis"
+  | "appearance"
+  | "data"
+  | "about";
 export type PanelTab = "files" | "changes" | "tasks" | "preview" | "plan" | "proof" | "artifacts";
 
 interface Layout {

@@ -4,6 +4,7 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import { mutate } from "swr";
 import { api, call } from "../../api/client";
 import type { ProviderInfo } from "../../api/schema";
+import { SignIn } from "../../plugins/SignIn";
 import { useText } from "../../text/text";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
@@ -87,7 +88,8 @@ export function ProviderCard({ provider, isInUse, onChooseModel }: Props): React
             ),
         )}
       </dl>
-      {!isReadOnly && (
+      {provider.key === "plugin" && <SignIn name={name} />}
+      {!isReadOnly && provider.key !== "plugin" && (
         <form className={styles.keyForm} onSubmit={saveKey}>
           <KeyInput
             required
