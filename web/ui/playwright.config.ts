@@ -9,7 +9,8 @@ export default defineConfig({
   outputDir: process.env.RUTTER_TEST_OUTPUT ?? "test-results",
   timeout: 90_000,
   expect: { timeout: 20_000 },
-  workers: 1,
+  // Each test has its own host and home. One worker leaves a third of two cores idle.
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   use: {

@@ -24,7 +24,10 @@ async fn some_commands_need_no_session_and_the_rest_say_why_not() {
             (_, "sandbox") => assert_has(&outcome.unwrap().text.unwrap(), "**off**"),
             (_, "agents") => assert_has(&outcome.unwrap().text.unwrap(), "| plan |"),
             (_, "goal") => assert_has(&outcome.unwrap().text.unwrap(), "budget=50k"),
-            (_, "skills" | "mcps") => assert_has(&outcome.unwrap().text.unwrap(), "There are no"),
+            (_, "decisions") => assert_has(&outcome.unwrap().text.unwrap(), "rules"),
+            (_, "skills" | "mcps" | "plugins") => {
+                assert_has(&outcome.unwrap().text.unwrap(), "There are no")
+            }
             (_, "memory") => assert_has(&outcome.unwrap().text.unwrap(), "Nothing is remembered"),
             (_, "init") => assert_refused(outcome, ErrorCode::CapabilityCeiling, "change files"),
             (_, "reload") => assert_has(&outcome.unwrap().text.unwrap(), "valid"),

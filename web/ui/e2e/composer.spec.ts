@@ -152,11 +152,11 @@ test("images are attached, refused by name, kept and sent", async ({ page, rutte
       },
       { how, hues },
     );
-  const images = page.getByRole("list", { name: "Attached images" }).getByRole("img");
+  const images = page.getByRole("list", { name: "Attachments" }).getByRole("img");
 
   const [chooser] = await Promise.all([
     page.waitForEvent("filechooser"),
-    button(page, "Attach images").click(),
+    button(page, "Attach images or tables").click(),
   ]);
   await chooser.setFiles([
     { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("text") },

@@ -76,7 +76,7 @@ test("the player finds the edit that weakened a test, and all that led to it", a
   await expect(controls.getByRole("button", { name: "Play", exact: true })).toBeVisible();
 
   await tab("Timing");
-  await tab("Context");
+  await page.getByRole("tab", { name: "Context" }).last().click();
   const spans = page.getByRole("listbox", { name: "Spans of time" });
   await spans.getByRole("option", { name: /^Waiting approval/ }).click();
   await expect(controls).toContainText("approval_requested");
