@@ -42,6 +42,27 @@ fn it_needs_its_own_permission_and_installs_nothing_by_it() {
 }
 
 #[test]
+fn a_package_installed_on_request_can_be_imported() {
+    const MAKE_WHEEL: &str = r"import zipfile
+with zipfile.ZipFile('knots-1-py3-none-any.whl', 'w') as wheel:
+    wheel.writestr('knots.py', 'BEST = \'bowline\'')
+    wheel.writestr('knots-1.dist-info/METADATA', 'Metadata-Version: 2.1\nName: knots\nVersion: 1\n')
+    wheel.writestr('knots-1.dist-info/WHEEL', 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n')
+    wheel.writestr('knots-1.dist-info/RECORD', '')";
+    let wheels = tempfile::tempdir().unwrap();
+    let mut maker = std::process::Command::new("python3");
+    assert!(maker.args(["-c", MAKE_WHEEL]).current_dir(&wheels).status().unwrap().success());
+    let mut machine = Machine::new(turn([
+        ("python_install", json!({"packages": ["knots"]})),
+        python("import knots; print(knots.BEST)"),
+    ]));
+    machine.configure(json!({"permissions": {"allowTools": ["python_install"]}}));
+    machine.set_env("PIP_NO_INDEX", "1");
+    machine.set_env("PIP_FIND_LINKS", wheels.path().to_str().unwrap());
+    assert_each_has(&results(&machine, ALLOW), &["exit code 0", "bowline"]);
+}
+
+#[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "the sandbox's tests are for Linux")]
 fn in_the_sandbox_it_reaches_no_server_and_writes_nothing_in_the_workspace() {
     let (site, machine) = (Site::start(), Machine::new([]));

@@ -321,7 +321,9 @@ impl Execution {
             .is_ok()
             .then(|| request.open(&context.env, &context.spill_folder))
             .transpose()?;
-        Ok((job, Context { sandbox: sandbox.map(Arc::new), ..context }, notes))
+        let packages = packages::folder(&self.python, &context).ok();
+        let sandbox = sandbox.map(|sandbox| Arc::new(sandbox.showing(packages.as_deref())));
+        Ok((job, Context { sandbox, ..context }, notes))
     }
 }
 

@@ -107,6 +107,14 @@ impl SandboxRequest {
 }
 
 impl Sandbox {
+    /// Keeps a folder in view although it lies in `/tmp`, which is replaced. It blocks.
+    pub(crate) fn showing(mut self, folder: Option<&Path>) -> Self {
+        let real = folder.and_then(|folder| folder.canonicalize().ok());
+        let visible = real.filter(|real| self.plan.reach(real) == plan::Reach::Readable);
+        self.plan.readable.extend(visible);
+        self
+    }
+
     pub fn confinement(&self) -> Confinement {
         self.plan.mechanism.confinement()
     }
