@@ -50,20 +50,25 @@ impl Runtime {
         .await
     }
 
-    /// A worktree that Rutter made has the agents, and the trust, of the checkout that it came from.
     pub(super) async fn agent_sources(
         &self,
         client: &Client,
         workspace: &Workspace,
     ) -> Result<Sources, Refusal> {
+        Ok(active_agent::sources(client, &self.project_of(workspace).await?))
+    }
+
+    /// A worktree that Rutter made has the agents, the memories and the trust of the checkout that
+    /// it came from.
+    pub(super) async fn project_of(&self, workspace: &Workspace) -> Result<Workspace, Refusal> {
         let path = workspace.path.clone();
         let origin = match path.parent().is_some_and(|folder| folder.ends_with("worktrees")) {
             true => blocking(move || locations::main_checkout(&path)).await?,
             false => None,
         };
-        let Some(path) = origin else { return Ok(active_agent::sources(client, workspace)) };
+        let Some(path) = origin else { return Ok(workspace.clone()) };
         let known = self.ask_workspace(&WorkspaceId::of(&path), None).await?;
-        Ok(active_agent::sources(client, &Workspace { path, ..known }))
+        Ok(Workspace { path, ..known })
     }
 
     /// The id of the agent that a user names, if they may choose it.
