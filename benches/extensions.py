@@ -13,15 +13,14 @@ from __future__ import annotations
 import json
 import random
 import shutil
-import sys
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import quote
 
-from growth import NO_TITLES, Corpus, first_request_ms, rutter
-from peers import Bench, end_descendants, fresh_bench, isolate
+from growth import NO_TITLES, Corpus, first_request_ms, run_parts, rutter
+from peers import Bench, end_descendants, fresh_bench
 from replay import configure, gateway_to
 from scripted_model import Call, Reply, Say, Shell
 from terminal import FLAGS, MARKER, Terminal
@@ -143,13 +142,7 @@ def governor() -> None:
 
 
 def main() -> None:
-    isolate()
-    parts = {part.__name__: part for part in (frame, plugins, memory, governor)}
-    if unknown := set(sys.argv[1:]) - set(parts):
-        sys.exit(f"unknown: {', '.join(unknown)}; choose from {', '.join(parts)}")
-    for name in sys.argv[1:] or parts:
-        parts[name]()
-        print(flush=True)
+    run_parts(frame, plugins, memory, governor)
 
 
 if __name__ == "__main__":

@@ -352,14 +352,19 @@ def idle() -> None:
     print(f"With a gateway attached, the host used {spent / 1e6:.1f} ms of CPU in {IDLE_S} idle s.")
 
 
-def main() -> None:
+def run_parts(*offered: Callable[[], None]) -> None:
+    """Runs those that the command line names, or all."""
     isolate()
-    parts = {part.__name__: part for part in (long, many, crowd, flood, subagents, idle)}
+    parts = {part.__name__: part for part in offered}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"unknown: {', '.join(unknown)}; choose from {', '.join(parts)}")
     for name in sys.argv[1:] or parts:
         parts[name]()
         print(flush=True)
+
+
+def main() -> None:
+    run_parts(long, many, crowd, flood, subagents, idle)
 
 
 if __name__ == "__main__":
