@@ -8,7 +8,6 @@ use rutter_core::protocol::{AgentInfo, BUILD_AGENT};
 use rutter_core::refusal::Refusal;
 use rutter_core::session::Standing;
 use rutter_core::text::one_line;
-use rutter_core::workspace::Workspace;
 use rutter_providers::newest_claude;
 use rutter_resources::agents::{Agent, Sources, id_of};
 
@@ -112,22 +111,6 @@ pub fn endpoint(
 fn serves_claude(address: &ModelAddress) -> bool {
     address.provider == "anthropic"
         || (address.api_mode == ApiMode::Messages && address.model.starts_with("claude-"))
-}
-
-/// Blocks.
-pub fn sources(client: &Client, project: &Workspace) -> Sources {
-    sources_under(client, project, &Settings::read(client, project).0)
-}
-
-pub fn sources_under(client: &Client, project: &Workspace, settings: &Settings) -> Sources {
-    Sources {
-        inline: client.flags.agents.clone(),
-        project: project.path.clone(),
-        trusted_config: project.trusted_config.clone(),
-        trusts_anyway: client.flags.trust_project,
-        personal: Sources::personal_folders(&client.env),
-        plugins: settings.plugins.clone(),
-    }
 }
 
 /// The id of a new session's agent. A configured one may belong to another project. Blocks.

@@ -19,6 +19,7 @@ mod lists;
 mod live;
 mod memories;
 mod own_files;
+mod place;
 mod plugins;
 mod request_body;
 mod responder;

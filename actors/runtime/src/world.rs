@@ -10,7 +10,6 @@ use rutter_core::event::Notice;
 use rutter_core::permission::Policy;
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::session::{Session, Standing};
-use rutter_core::workspace::Workspace;
 use rutter_resources::agents::Sources;
 use rutter_resources::config::Config;
 use rutter_resources::library::Shelves;
@@ -19,6 +18,7 @@ use rutter_tools::SandboxRequest;
 use crate::active_agent::{self, ActiveAgent};
 use crate::client::Client;
 use crate::lineage::Lineage;
+use crate::place::Place;
 use crate::responder::Responder;
 use crate::settings::Settings;
 use crate::tool_world::ToolWorld;
@@ -48,12 +48,8 @@ pub struct World {
 
 impl World {
     /// Blocks.
-    pub fn resolve(
-        client: Arc<Client>,
-        workspace: &Workspace,
-        session: &Session,
-    ) -> Result<Self, Refusal> {
-        let session = &session.standing();
+    pub fn resolve(client: Arc<Client>, place: &Place, session: &Session) -> Result<Self, Refusal> {
+        let (workspace, session) = (&place.workspace, &session.standing());
         let settings = Settings::load(&client, workspace)?;
         let tools = ToolWorld::new(&client, workspace, session, &settings)?;
         let endpoint = settings.endpoint(&client, session)?;
@@ -68,7 +64,7 @@ impl World {
             policy,
             effort: settings.effort(&client, session),
             agent: ActiveAgent::default(),
-            agents: active_agent::sources_under(&client, workspace, &settings),
+            agents: place.sources(&client, &settings),
             advisor: crate::plugins::decisions::advisor(&client, &settings),
             time_zone: time_zone.unwrap_or_else(TimeZone::system),
             notices: ignored.into_iter().collect(),

@@ -43,7 +43,8 @@ impl Runtime {
             Scope::Session(id) => self.state(&self.find(id).await?).await?,
             Scope::Client | Scope::Workspace(_) => Arc::default(),
         };
-        let (owner, place, asker) = (client.clone(), workspace.clone(), session.clone());
+        let place = self.place_of(workspace.clone()).await?;
+        let (owner, asker) = (client.clone(), session.clone());
         let world = Arc::new(blocking(move || World::resolve(owner, &place, &asker)).await??);
         if world.endpoint.provider().is_none() {
             return Err(not_configured("a recording cannot write a draft; choose a model"));

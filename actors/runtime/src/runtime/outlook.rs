@@ -6,13 +6,13 @@ use rutter_core::permission::{Intent, Preset};
 use rutter_core::protocol::{Outlook, PresetOffer};
 use rutter_core::refusal::Refusal;
 use rutter_core::session::Standing;
-use rutter_core::workspace::Workspace;
-use rutter_resources::agents::{Agent, Sources};
+use rutter_resources::agents::Agent;
 use rutter_resources::branch;
 
 use super::{Runtime, Scope};
 use crate::active_agent::{self, ActiveAgent};
 use crate::client::Client;
+use crate::place::Place;
 use crate::responder::Responder;
 use crate::services::blocking;
 use crate::settings::{EFFORTS, Settings};
@@ -38,13 +38,15 @@ impl Runtime {
         let (client, (workspace, mut session)) =
             (client.clone(), self.situation(client, scope).await?);
         session.overview.session.agent = agent.or(session.overview.session.agent);
-        let agents = self.agent_sources(&client, &workspace).await?;
-        blocking(move || look(&client, &workspace, &session, &agents)).await
+        let place = self.place_of(workspace).await?;
+        blocking(move || look(&client, &place, &session)).await
     }
 }
 
-fn look(client: &Client, workspace: &Workspace, session: &Standing, agents: &Sources) -> Outlook {
+fn look(client: &Client, place: &Place, session: &Standing) -> Outlook {
+    let workspace = &place.workspace;
     let (settings, broken) = Settings::salvage(client, workspace);
+    let agents = &place.sources(client, &settings);
     let cwd = working_folder(client, workspace);
     let endpoint = settings.endpoint(client, session);
     let fallback = endpoint

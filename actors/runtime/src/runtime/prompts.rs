@@ -286,13 +286,14 @@ impl Runtime {
             client.clone(),
             self.ask_workspace(&session.overview.session.workspace_id, None).await?,
         );
-        let agents = self.agent_sources(&client, &workspace).await?;
+        let place = self.place_of(workspace).await?;
         let world = blocking(move || {
+            let world = World::resolve(client, &place, &session)?;
             // The run looks its agent up again. This is to refuse a prompt that could not start.
             if let Some(id) = &session.overview.session.agent {
-                active_agent::find(&agents, id)?;
+                active_agent::find(&world.agents, id)?;
             }
-            Ok(Arc::new(World { agents, ..World::resolve(client, &workspace, &session)? }))
+            Ok(Arc::new(world))
         });
         world.await?
     }

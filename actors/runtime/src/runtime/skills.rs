@@ -149,9 +149,9 @@ impl Runtime {
     ) -> Result<SkillSaved, Refusal> {
         client.authorise(Intent::Manage)?;
         library::check_draft(&request.draft)?;
-        let (client, (workspace, _)) = (client.clone(), self.situation(client, scope).await?);
-        let project = self.agent_sources(&client, &workspace).await?;
+        let (client, place) = (client.clone(), self.place_in(client, scope).await?);
         let saved = blocking(move || {
+            let (project, _) = place.read(&client);
             let home = locations::absolute_path_in(&client.env, "HOME");
             let is_projects =
                 request.scope == AgentScope::Project && home.as_ref() != Some(&project.project);
@@ -174,10 +174,9 @@ impl Runtime {
         client: &Arc<Client>,
         scope: Scope<'_>,
     ) -> Result<(Shelves, Settings), Refusal> {
-        let (client, (workspace, _)) = (client.clone(), self.situation(client, scope).await?);
-        let project = self.agent_sources(&client, &workspace).await?;
+        let (client, place) = (client.clone(), self.place_in(client, scope).await?);
         blocking(move || {
-            let (settings, _) = Settings::read(&client, &workspace);
+            let (project, settings) = place.read(&client);
             (shelves(&client, &project, &settings.config), settings)
         })
         .await

@@ -12,7 +12,7 @@ use rutter_resources::config::GoalSettings;
 use super::work::at_once;
 use super::{SessionActor, Sponsor};
 use crate::client::Client;
-use crate::journal;
+use crate::place::Place;
 use crate::services::{blocking, new_id};
 use crate::world::World;
 
@@ -62,13 +62,12 @@ impl SessionActor {
         sponsor: &Sponsor,
     ) -> impl Future<Output = Result<World, Refusal>> + use<> {
         let (journal, session) = (self.services.journal.clone(), self.current());
-        let (client, agents) = (sponsor.world.client.clone(), sponsor.world.agents.clone());
+        let client = sponsor.world.client.clone();
         async move {
             let id = session.overview.session.workspace_id.clone();
-            let (workspace, _) =
-                journal.with(move |store| journal::load_workspace(store, &id)).await?;
-            let world = blocking(move || World::resolve(client, &workspace, &session)).await??;
-            require_goals(&world.config.goal).map(|()| World { agents, ..world })
+            let place = journal.with(move |store| Place::load(store, &id)).await?;
+            let world = blocking(move || World::resolve(client, &place, &session)).await??;
+            require_goals(&world.config.goal).map(|()| world)
         }
     }
 }

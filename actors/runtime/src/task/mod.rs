@@ -17,7 +17,7 @@ use rutter_core::session::{Command, Session, TaskCommand, WakeUp};
 use rutter_tools::{Background, Ending, Exit, Launch};
 
 use crate::activity::Busy;
-use crate::journal;
+use crate::place::Place;
 use crate::services::{Services, blocking};
 use crate::session::{SessionLink, TaskOver};
 use crate::world::World;
@@ -132,14 +132,8 @@ impl Task {
         }
         let (client, session) = (self.world.client.clone(), self.session.current());
         let id = session.overview.session.workspace_id.clone();
-        let load = self.services.journal.with(move |store| journal::load_workspace(store, &id));
-        let (workspace, _) = load.await.ok()?;
-        let mut world =
-            blocking(move || World::resolve(client, &workspace, &session)).await.ok()?.ok()?;
-        // A worktree has the agents of the checkout that it came from.
-        if world.agents.project != self.world.agents.project {
-            world.agents = self.world.agents.clone();
-        }
+        let place = self.services.journal.with(move |store| Place::load(store, &id)).await.ok()?;
+        let world = blocking(move || World::resolve(client, &place, &session)).await.ok()?.ok()?;
         Some(Arc::new(world))
     }
 }

@@ -126,8 +126,8 @@ impl Runtime {
     }
 
     async fn shelves(&self, client: &Arc<Client>, scope: Scope<'_>) -> Result<Shelves, Refusal> {
-        let (workspace, _) = self.situation(client, scope).await?;
-        let sources = self.agent_sources(client, &workspace).await?;
+        let (owner, place) = (client.clone(), self.place_in(client, scope).await?);
+        let (sources, _) = blocking(move || place.read(&owner)).await?;
         let directories = AgentDirectories {
             project: sources.project.join(SHARED_FOLDER),
             global: sources.personal.iter().find(|folder| folder.ends_with(SHARED_FOLDER)).cloned(),
