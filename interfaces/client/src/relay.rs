@@ -1,5 +1,9 @@
 //! Passes someone else's request to the host as this client's own, without reading its answer.
 
+use std::error::Error;
+use std::io;
+use std::iter::successors;
+
 use reqwest::header::HeaderMap;
 use reqwest::{Body, Method, Response};
 
@@ -27,7 +31,17 @@ impl Host {
         let Relayed { method, segments, query, headers, body } = request;
         let request = self.transport.request(method, segments).query(query);
         request.headers(headers).body(body).send().await.map_err(|error| {
-            if error.is_connect() { Unanswered::NeverSent } else { Unanswered::MaybeCarriedOut }
+            match error.is_connect() || is_broken_pipe(&error) {
+                true => Unanswered::NeverSent,
+                false => Unanswered::MaybeCarriedOut,
+            }
         })
     }
+}
+
+/// A kept connection whose host has died, unnoticed so far, takes no bytes.
+fn is_broken_pipe(error: &(dyn Error + 'static)) -> bool {
+    successors(Some(error), |&error| error.source())
+        .filter_map(|error| error.downcast_ref::<io::Error>())
+        .any(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -160,5 +160,6 @@ pub fn signal(pid: i32, which: Signal) {
 pub fn is_alive(pid: i32) -> bool {
     let state =
         Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap().stdout;
-    state.trim_ascii().first().is_some_and(|state| *state != b'Z')
+    // A zombie that is still multi-threaded keeps its sockets and locks until its last thread ends.
+    state.trim_ascii().first().is_some_and(|first| *first != b'Z' || state.contains(&b'l'))
 }
