@@ -8,6 +8,8 @@ use rutter_core::protocol::{Compact, LaunchFlags, RunCommand};
 use rutter_scripted::{Gate, Reply};
 use serde_json::json;
 
+use crate::subagents::worktrees::{git, writers};
+use crate::subagents::{job_with, reader, tasks};
 use crate::support::*;
 
 /// Saves the latest session beside the project, as `--model` names it from there.
@@ -242,4 +244,61 @@ fn the_demo_runs_headless_matches_its_script_and_leaves_nothing() {
     let lines = machine.rutter_bare(&["demo", "--json"]).expect(0).lines();
     assert!(lines.field("session_created", "workspace")[0].ends_with("/compass"));
     assert!(!machine.state().exists());
+}
+
+#[test]
+fn subagents_rerun_from_their_own_sessions_and_a_difference_in_one_fails_the_whole() {
+    let machine = Machine::new([tasks([reader("JOB-A"), reader("JOB-B")]), Reply::say("Done.")]);
+    machine.write("note", "one\n");
+    machine.model.push_for("JOB-A", [Reply::say("Nothing.")]);
+    machine.model.push_for("JOB-B", [tasks([reader("DEEP")]), Reply::say("It was read.")]);
+    machine.model.push_for("DEEP", [read_file("note"), Reply::say("Read.")]);
+    machine.run("TOP", &[]).expect(0);
+    save(&machine);
+    let sent = machine.model.requests().len();
+
+    let lines =
+        rerun_in(&machine, &other_project(&machine, "same", "one\n"), &[]).expect(0).lines();
+    assert_eq!(lines.field("notice", "code"), ["replay_started", "replay_matched"]);
+    machine
+        .rutter_bare(&[
+            "replay",
+            lines.all("session_created")[0]["sessionId"].as_str().unwrap(),
+            "--verify",
+        ])
+        .expect(0);
+
+    let lines =
+        rerun_in(&machine, &other_project(&machine, "other", "two\n"), &[]).expect(1).lines();
+    assert_eq!(lines.field("notice", "code"), ["replay_started", "replay_differs"]);
+    let difference = lines.all("notice")[1]["message"].to_string();
+    assert_has(
+        &difference,
+        "turn 1 differs from the recording: read_file note gave another result",
+    );
+    assert_eq!(machine.model.requests().len(), sent);
+}
+
+#[test]
+fn writers_rerun_in_worktrees_of_their_own() {
+    let merge = Reply::call("task_merge", json!({"task_id": "agent-1"}));
+    let machine = writers(&["pwd; echo 1 > one", "echo 2 > two"], [merge, Reply::say("Done.")]);
+    machine.run("TOP", &[]).expect(0);
+    let model = save(&machine);
+    git(&machine, &["reset", "--hard", "HEAD^"]);
+    assert_eq!(machine.read("one"), "");
+    let rerun = Running::start(machine.bare(&["run", "--json", "--model", model]).args(ALLOW_ALL));
+    let lines = rerun.finish().expect(0).lines();
+    assert_eq!(lines.field("notice", "code"), ["replay_started", "replay_matched"]);
+    assert_eq!(machine.read("one"), "1\n");
+}
+
+#[test]
+fn a_recording_with_subagents_in_the_background_is_refused() {
+    let job = job_with("JOB-A", json!({"subagent_type": "explore", "background": true}));
+    let machine = Machine::new([tasks([job]), Reply::say("Begun."), Reply::say("Done.")]);
+    machine.model.push_for("JOB-A", [Reply::say("Nothing.")]);
+    machine.run("TOP", &[]).expect(0);
+    let refused = machine.rutter_bare(&["run", "--model", save(&machine)]).expect(2);
+    assert_has(&refused.stderr, "subagents in the background");
 }

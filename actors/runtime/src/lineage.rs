@@ -71,9 +71,14 @@ impl World {
         parent: SessionLink,
         subagent: &Subagent,
     ) -> Result<Arc<Self>, Refusal> {
+        let endpoint = match self.endpoint.recording() {
+            Some(recording) => recording.of_subagent(&subagent.parentage)?,
+            None => {
+                self.endpoint_for_subagent(&parent.current().standing(), subagent.model.as_deref())?
+            }
+        };
         let mut world = Self {
-            endpoint: self
-                .endpoint_for_subagent(&parent.current().standing(), subagent.model.as_deref())?,
+            endpoint,
             // Its run looks up its own agent, whose limits come on top of its parent's.
             agent: ActiveAgent::default(),
             policy: self.policy.clone().restricted(&self.agent.definition.restriction),
@@ -102,10 +107,9 @@ impl World {
         model: Option<&str>,
     ) -> Result<Responder, Refusal> {
         let usual = self.agent.endpoint.as_ref().unwrap_or(&self.endpoint);
-        if usual.provider().is_none() {
-            return Err(Refusal::invalid("the model is a recording, which no subagent can use"));
-        }
-        let Some(model) = model.filter(|model| *model != "inherit") else {
+        // A recording must send nothing anywhere.
+        let Some(model) = model.filter(|model| *model != "inherit" && usual.provider().is_some())
+        else {
             return Ok(usual.clone());
         };
         let settings = Settings::of(self.config.clone(), &self.client)?;

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 use std::time::SystemTime;
 
-use rutter_archive::Record;
-use rutter_core::event::Event;
+use rutter_archive::{Header, Record};
+use rutter_core::event::Parentage;
 use rutter_core::model::{ModelAddress, RequestParams, Usage};
 use rutter_core::refusal::Refusal;
 use rutter_providers::{Endpoint, ModelFacts};
-use rutter_replay::rerun::{PREFIX, Timeline, Track};
+use rutter_replay::rerun::{Cast, PREFIX, Role};
 use rutter_resources::locations;
 
 use crate::client::Client;
@@ -26,8 +26,9 @@ pub enum Responder {
     Recording(Arc<Recording>),
 }
 
+#[derive(Clone)]
 pub struct Recording {
-    pub track: Track,
+    pub role: Arc<Role>,
     pub is_redacted: bool,
     path: PathBuf,
     /// The file's size and time, as it was read.
@@ -132,9 +133,16 @@ impl Recording {
         {
             return Ok(same.clone());
         }
-        let (track, is_redacted) = read(File::open(&path).map_err(unreadable)?)
+        let (role, is_redacted) = read(File::open(&path).map_err(unreadable)?)
             .map_err(|problem| Refusal::invalid(format!("{}: {problem}", path.display())))?;
-        Ok(kept.insert(Arc::new(Self { track, is_redacted, path, version })).clone())
+        Ok(kept.insert(Arc::new(Self { role: Arc::new(role), is_redacted, path, version })).clone())
+    }
+
+    pub fn of_subagent(&self, parentage: &Parentage) -> Result<Responder, Refusal> {
+        let role = self.role.subagent(parentage).ok_or_else(|| {
+            Refusal::invalid("its session is not in the recording, as a fork's export leaves out the subagents from before it")
+        })?;
+        Ok(Responder::Recording(Arc::new(Self { role, ..self.clone() })))
     }
 
     pub fn file_name(&self) -> String {
@@ -146,26 +154,13 @@ fn short_name(path: &Path) -> String {
     format!("{PREFIX}{}", path.file_name().unwrap_or_default().to_string_lossy())
 }
 
-fn read(file: File) -> Result<(Track, bool), String> {
-    let (mut timeline, mut is_redacted) = (Timeline::default(), false);
-    let (mut following, mut has_subagents) = (0, false);
+fn read(file: File) -> Result<(Role, bool), String> {
+    let (mut cast, mut header) = (Cast::default(), Header::default());
     for record in rutter_archive::read(BufReader::new(file)) {
         match record.map_err(|error| error.to_string())? {
-            Record::Header(header) => {
-                (is_redacted, following) = (header.redacted, header.following)
-            }
-            Record::End if has_subagents => {
-                return Err(
-                    "it has subagents, which a rerun cannot play; watch it with `rutter replay`"
-                        .into(),
-                );
-            }
-            Record::End if following > 0 => {
-                return Err("it holds several sessions; export the one to rerun by itself".into());
-            }
+            Record::Header(next) => header = next,
             Record::Event(line) => match line.event() {
-                Some(Event::SubagentStarted(_)) => has_subagents = true,
-                Some(event) => timeline.apply(line.seq, event),
+                Some(event) => cast.apply(&header.session_id, line.seq, event),
                 None if line.required => {
                     let seq = line.seq;
                     return Err(format!("this version cannot read event {seq}; upgrade Rutter"));
@@ -175,8 +170,5 @@ fn read(file: File) -> Result<(Track, bool), String> {
             _ => {}
         }
     }
-    match timeline.track() {
-        track if track.replies() > 0 => Ok((track, is_redacted)),
-        _ => Err("it holds no reply of a model's; export a session that has one".into()),
-    }
+    Ok((cast.finish()?, header.redacted))
 }

@@ -38,9 +38,9 @@ impl Driver {
     /// False if the recording ends the run here.
     pub(super) async fn cue_reply(&mut self) -> Result<bool, Halt> {
         let Some((recording, own)) = self.tracks().await? else { return Ok(true) };
-        let progress = Progress::of(&own, &recording.track);
+        let progress = Progress::of(&own, &recording.role.track);
         let started = progress.is_unannounced().then(|| announcement(&recording));
-        let notices = [started, progress.finding(), progress.other_prompt()];
+        let notices = [started, self.finding(&progress).await, progress.other_prompt()];
         let mut commands = self.notices_and_steering(notices, progress.steering());
         if !commands.is_empty() {
             commands.push(Command::Report(self.run.clone(), Report::Deliver));
@@ -65,7 +65,7 @@ impl Driver {
     /// For a compaction that the user asked for.
     pub(super) async fn cue_summary(&mut self) -> Result<(), Halt> {
         if let Some((recording, own)) = self.tracks().await? {
-            self.model.cue.summary = Progress::of(&own, &recording.track).summary();
+            self.model.cue.summary = Progress::of(&own, &recording.role.track).summary();
         }
         Ok(())
     }
@@ -77,10 +77,10 @@ impl Driver {
             return Ok(());
         }
         let Some((recording, own)) = self.tracks().await? else { return Ok(()) };
-        let progress = Progress::of(&own, &recording.track);
+        let progress = Progress::of(&own, &recording.role.track);
         let is_complete = matches!(ending, Event::RunCompleted(_));
         let steering = if is_complete { progress.steering() } else { &[] };
-        let commands = self.notices_and_steering([progress.finding()], steering);
+        let commands = self.notices_and_steering([self.finding(&progress).await], steering);
         if !commands.is_empty() {
             self.session.execute(commands).await?;
         }
@@ -104,7 +104,24 @@ impl Driver {
         });
         let (track, own) = read.await?;
         self.own_timeline = own;
-        Ok(Some((recording, track)))
+        Ok(Some((recording, track.working_in(&self.world.workspace))))
+    }
+
+    /// A subagent's difference is the whole rerun's, so the user's session is told too.
+    async fn finding(&self, progress: &Progress<'_>) -> Option<Notice> {
+        let finding = progress.finding()?;
+        let session = self.session.current();
+        if finding.code == code::DIFFERS
+            && let Some(parentage) = &session.overview.session.parent
+            && let Some(top) = self.world.lineage.ancestors.first()
+            && let Some(run) = &top.current().run
+        {
+            let message = format!("in {}, {}", parentage.name, finding.message);
+            let report = Report::fact(Notice::new(code::DIFFERS, message));
+            // It is refused only if that run has ended meanwhile.
+            _ = top.execute(vec![Command::Report(run.id.clone(), report)]).await;
+        }
+        Some(finding)
     }
 
     fn notices_and_steering(
@@ -183,7 +200,7 @@ async fn stream(
 }
 
 fn announcement(recording: &Recording) -> Notice {
-    let (turns, file) = (count(recording.track.replies(), "turn"), recording.file_name());
+    let (turns, file) = (count(recording.role.track.replies(), "turn"), recording.file_name());
     let masks = match recording.is_redacted {
         true => ". The file is redacted, so its calls may hold masks in place of text",
         false => "",

@@ -3,11 +3,13 @@
 //! The recording and the session that reruns it are both a [`Track`], so where a rerun stands
 //! follows from its log alone.
 
+mod cast;
 mod paths;
 mod progress;
 mod results;
 mod track;
 
+pub use cast::{Cast, Role};
 pub use progress::{Next, Progress};
 pub use track::{Input, Reply, Timeline, Track};
 

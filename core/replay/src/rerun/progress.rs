@@ -212,7 +212,8 @@ impl<'a> Progress<'a> {
         let here = &*self.own.workspace;
         // This workspace may lie inside the recorded one, and must not be moved again.
         let workspaces = [(&*recorded.workspace, here), (here, here)];
-        Paths::new(workspaces.into_iter().chain(self.spills.iter().copied()))
+        let others = self.recorded.names_in(self.own).chain(self.spills.iter().copied());
+        Paths::new(workspaces.into_iter().chain(others))
     }
 }
 

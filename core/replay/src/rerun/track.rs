@@ -1,9 +1,12 @@
 //! Folds a timeline into its turns, as the conversation stands after any rewinds.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
-use rutter_core::event::{Event, InputDelivered, InputQueued, Purpose, TurnCompleted};
+use rutter_core::event::{
+    Event, InputDelivered, InputQueued, Purpose, SubagentStarted, TurnCompleted,
+};
 use rutter_core::id::{CallId, RequestId};
 use rutter_core::message::{Block, Call, calls_in};
 use rutter_core::model::Finish;
@@ -22,7 +25,11 @@ pub struct Timeline {
     heads: Vec<(u64, Option<usize>)>,
     queued: HashMap<RequestId, InputQueued>,
     workspace: Arc<str>,
+    names: Names,
 }
+
+/// Folders and branches that are named afresh in every run, by what they are and whose.
+type Names = BTreeMap<(&'static str, String), String>;
 
 enum Fact {
     Input(Arc<Input>),
@@ -39,6 +46,7 @@ pub struct Track {
     /// What has happened since the last turn.
     pub(super) since: Interlude,
     pub(super) workspace: Arc<str>,
+    names: Names,
 }
 
 pub(super) struct Turn {
@@ -90,6 +98,11 @@ impl Timeline {
             Event::SessionCreated(created) => return self.move_to(&created.workspace),
             Event::SessionForked(forked) => return self.move_to(&forked.workspace),
             Event::SessionImported(imported) => return self.move_to(&imported.workspace),
+            Event::SubagentStarted(SubagentStarted { parentage, worktree: Some(made), .. }) => {
+                let folder = made.folder.to_string_lossy().into_owned();
+                self.names.insert(("folder", parentage.name.clone()), folder);
+                return drop(self.names.insert(("branch", parentage.name), made.branch));
+            }
             Event::InputQueued(input) => {
                 return drop(self.queued.insert(input.request_id.clone(), input));
             }
@@ -113,7 +126,8 @@ impl Timeline {
 
     pub fn track(&self) -> Track {
         let chain = std::iter::successors(self.head(), |index| self.facts[*index].1);
-        let mut track = Track { workspace: self.workspace.clone(), ..Track::default() };
+        let (workspace, names) = (self.workspace.clone(), self.names.clone());
+        let mut track = Track { workspace, names, ..Track::default() };
         for index in chain.collect::<Vec<_>>().into_iter().rev() {
             track.add(&self.facts[index].0);
         }
@@ -124,7 +138,7 @@ impl Timeline {
         self.heads.last().and_then(|(_, head)| *head)
     }
 
-    fn move_to(&mut self, workspace: &std::path::Path) {
+    fn move_to(&mut self, workspace: &Path) {
         self.workspace = workspace.to_string_lossy().into();
     }
 
@@ -166,6 +180,20 @@ impl Track {
     /// What starts each run. The rest of the input joins a run by itself.
     pub fn prompts(&self) -> impl Iterator<Item = &Input> {
         self.turns.iter().filter_map(|turn| turn.before.prompt())
+    }
+
+    /// For a subagent, which may work in a worktree and not in the workspace.
+    pub fn working_in(mut self, folder: &Path) -> Self {
+        self.names.insert(("own folder", String::new()), folder.to_string_lossy().into_owned());
+        self
+    }
+
+    /// Each of its names, with what the other calls the same thing.
+    pub(super) fn names_in<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.names.iter().filter_map(|(key, name)| Some((&**name, &**other.names.get(key)?)))
     }
 
     pub(super) fn has_noticed(&self, code: &str) -> bool {

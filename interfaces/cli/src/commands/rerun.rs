@@ -58,10 +58,13 @@ async fn recorded_prompts(host: &Connection) -> anyhow::Result<Vec<Prompt>> {
     let file = File::open(path).with_context(|| format!("cannot read {path}"))?;
     let mut timeline = Timeline::default();
     for record in rutter_archive::read(BufReader::new(file)) {
-        if let Record::Event(line) = record.with_context(|| path.to_owned())?
-            && let Some(event) = line.event()
-        {
-            timeline.apply(line.seq, event);
+        match record.with_context(|| path.to_owned())? {
+            Record::Event(line) => {
+                line.event().into_iter().for_each(|event| timeline.apply(line.seq, event))
+            }
+            // Subagents follow, and get their prompts from their parents.
+            Record::End => break,
+            _ => {}
         }
     }
     let prompt = |input: &Input| Prompt {
