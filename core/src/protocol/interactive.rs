@@ -63,6 +63,10 @@ pub struct Outlook {
     #[serde(default)]
     #[schema(required = true)]
     pub memory: bool,
+    /// The names of those that are on.
+    #[serde(default)]
+    #[schema(required = true)]
+    pub plugins: Vec<String>,
     /// Why no run could start, such as `provider_not_configured`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<Refusal>,

@@ -15,5 +15,9 @@ pub fn theme(setting: &str, background: Option<Shade>, env: &BTreeMap<String, St
     let locale =
         ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(set).map(|name| name.to_lowercase());
     let is_unicode = locale.is_some_and(|name| name.contains("utf-8") || name.contains("utf8"));
-    Theme::new(palette, if is_unicode { Charset::Unicode } else { Charset::Ascii })
+    // Asking would delay the first frame. tmux and screen set a name of their own, but Zellij does not.
+    let has_graphics = set("ZELLIJ").is_none()
+        && set("TERM").is_some_and(|name| matches!(&**name, "xterm-kitty" | "xterm-ghostty"));
+    let charset = if is_unicode { Charset::Unicode } else { Charset::Ascii };
+    Theme { has_graphics, ..Theme::new(palette, charset) }
 }

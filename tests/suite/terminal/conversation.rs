@@ -157,6 +157,26 @@ fn paths_complete_images_attach_and_a_bang_runs_a_command() {
 }
 
 #[test]
+fn an_image_is_a_real_picture_only_in_a_terminal_that_paints_them() {
+    for (name, paints) in [("xterm-kitty", true), ("tmux-256color", false)] {
+        let machine = Machine::new([read_file("shot.png"), Reply::say("Seen.")]);
+        machine.write("shot.png", png(64, 64));
+        let terminal =
+            Pty::spawn(machine.command(&[]).env("TERM", name).env("LANG", "C.UTF-8"), 80, 30);
+        terminal.wait_for("mode: ");
+        enter(&terminal, "Look");
+        terminal.wait_for(&if paints {
+            "\u{10EEEE}\u{30D}\u{305}\u{10EEEE}".to_owned()
+        } else {
+            "▀".repeat(18)
+        });
+        let sent = String::from_utf8_lossy(&terminal.raw()).into_owned();
+        assert_eq!(sent.matches("\x1b_Ga=T,U=1,f=100,i=").count(), usize::from(paints));
+        assert_eq!(sent.contains(",c=4,r=2,q=2,m=0;iVBOR"), paints);
+    }
+}
+
+#[test]
 fn t2_t3_hostile_text_stays_text_at_any_width_and_scrolling_holds_its_place() {
     let gate = Gate::new();
     let lines: String = (1..=80).map(|number| format!("- row {number} 漢字 👨‍👩‍👧\n")).collect();

@@ -26,6 +26,8 @@ fn a_plugin_is_installed_after_a_warning_used_signed_in_to_and_switched_off() {
     wait_until_idle(&terminal, "At six.");
     assert!(machine.last_turn().contains("high water at Vigo"));
 
+    open(&machine, &[]).wait_for("/plugins harbour");
+
     choose("harbour", &["Sign in with a code"]);
     press(&terminal, &format!("{DOWN}\r"), &["Enter the code TIDE-42"]);
     press(&terminal, "TIDE-42\r", &["signed in to harbour-ai", "Browse the catalogs"]);

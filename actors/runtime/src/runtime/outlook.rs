@@ -95,6 +95,7 @@ fn look(client: &Client, place: &Place, session: &Standing) -> Outlook {
             || (agents.project == workspace.path
                 && (agents.needs_trust() || has_untrusted_prompts())),
         memory: settings.config.builtin_plugins.memory.enabled,
+        plugins: settings.plugins.iter().map(|plugin| plugin.name().to_owned()).collect(),
         problem,
         terminal: settings.config.tui.into(),
     }

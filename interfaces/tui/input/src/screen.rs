@@ -116,6 +116,11 @@ impl Screen {
         }
     }
 
+    /// Sends codes of the graphics protocol as they are.
+    pub fn upload(&mut self, codes: &str) -> io::Result<()> {
+        send(codes)
+    }
+
     pub fn bell(&mut self) {
         let _ = send("\x07");
     }

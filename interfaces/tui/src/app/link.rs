@@ -250,6 +250,7 @@ impl App {
         }
         self.history = history;
         self.take_outlook(outlook);
+        self.show_extensions();
         if was_updated {
             self.notice(
                 Level::Info,

@@ -267,6 +267,8 @@ impl App {
         if std::mem::replace(&mut self.terminal.has_mouse, settings.mouse) != settings.mouse {
             screen.set_mouse(settings.mouse)?;
         }
+        screen.upload(&self.transcript.take_uploads())?;
+        screen.upload(&self.player.as_mut().map(Player::take_uploads).unwrap_or_default())?;
         match (self.terminal.notification.take(), settings.notify.as_str()) {
             (Some(_), "bell") => screen.bell(),
             (Some(text), "desktop") => screen.notify(&text),

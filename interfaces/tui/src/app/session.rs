@@ -62,9 +62,21 @@ impl App {
                 self.editor.set_text(&primer.prompt);
             }
         }
-        if self.options.banner && matches!(self.options.opening, Opening::New) {
+        if self.has_start_screen() {
             self.transcript.note(Note::Custom(Box::new(draw::start_screen)));
         }
+        self.show_extensions();
+    }
+
+    pub(super) fn show_extensions(&mut self) {
+        let outlook = self.outlook.as_ref().filter(|_| self.has_start_screen());
+        if let Some(note) = outlook.and_then(draw::extensions) {
+            self.transcript.note(note);
+        }
+    }
+
+    fn has_start_screen(&self) -> bool {
+        self.options.banner && matches!(self.options.opening, Opening::New)
     }
 
     pub(super) fn follow_session(&mut self) {

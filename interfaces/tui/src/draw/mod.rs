@@ -5,7 +5,7 @@ mod composer;
 mod pending;
 mod start;
 
-pub use start::start_screen;
+pub use start::{extensions, start_screen};
 
 use ratatui::Frame;
 use ratatui::buffer::Buffer;

@@ -23,6 +23,7 @@ pub async fn play(host: &Host, identity: Identity, id: &str, at: Option<u64>) ->
     let mut pace = Pace::new(Instant::now());
     loop {
         if pace.is_due(Instant::now()) {
+            screen.upload(&player.take_uploads())?;
             screen.draw(|frame| player.draw(frame, &theme, &settings, None))?;
             pace.drawn(Instant::now());
         }

@@ -124,6 +124,11 @@ impl Player {
         self.source.host = host;
     }
 
+    /// What the terminal must be sent before the next frame.
+    pub fn take_uploads(&mut self) -> String {
+        self.conversation.transcript.take_uploads()
+    }
+
     /// Returns once there is something new to draw, and so never while it is idle. Safe to cancel.
     pub async fn advance(&mut self) {
         self.fetch_what_is_wanted();

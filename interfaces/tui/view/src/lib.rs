@@ -10,6 +10,7 @@ mod format;
 mod goal;
 mod highlight;
 mod markdown;
+mod picture;
 mod proof;
 mod rewind;
 mod row;

@@ -6,6 +6,8 @@ use ratatui::style::{Color, Style};
 pub struct Theme {
     pub palette: Palette,
     pub charset: Charset,
+    /// The terminal paints pictures by kitty's graphics protocol.
+    pub has_graphics: bool,
     pub text: Style,
     pub dim: Style,
     pub strong: Style,
@@ -71,7 +73,6 @@ pub struct Glyphs {
     pub separator: &'static str,
     pub ellipsis: &'static str,
     pub rule: &'static str,
-    /// Goes before the name of a git branch.
     pub bar_full: &'static str,
     pub bar_empty: &'static str,
     pub checked: &'static str,
@@ -170,6 +171,7 @@ impl Theme {
         Self {
             palette,
             charset,
+            has_graphics: false,
             text: none,
             dim,
             strong: none.bold(),

@@ -1,14 +1,15 @@
-//! Small pictures made of half blocks, two pixels to a cell, in colours that any terminal has.
+//! The images of a conversation. A terminal without graphics gets half blocks, two pixels to a cell.
 
 use std::collections::HashMap;
 use std::io::Cursor;
 
-use image::{ImageReader, Limits, Rgba, RgbaImage};
+use image::{DynamicImage, ImageReader, Limits, Rgba, RgbaImage};
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 use rutter_core::id::Digest;
 use rutter_core::message::Image;
 
+use crate::picture::Picture;
 use crate::row::{Row, wrap_text};
 use crate::theme::Theme;
 
@@ -16,39 +17,60 @@ const MOST_COLUMNS: u32 = 36;
 const MOST_ROWS: u32 = 9;
 const MOST_DECODED_BYTES: u64 = 128 << 20;
 
-/// An image is here from when it is asked for. It has no pixels until it arrives, or if damaged.
 #[derive(Default)]
-pub(crate) struct Thumbnails(HashMap<Digest, Option<RgbaImage>>);
+pub(crate) struct Thumbnails {
+    /// An image is here from when it is asked for. It has no pixels until it arrives, or if damaged.
+    known: HashMap<Digest, Option<Thumbnail>>,
+    /// Codes that the terminal is yet to be sent.
+    pub uploads: String,
+}
+
+struct Thumbnail {
+    pixels: RgbaImage,
+    picture: Option<Picture>,
+}
 
 impl Thumbnails {
     /// Whether this is the first time that it is asked for.
     pub fn request(&mut self, hash: &Digest) -> bool {
-        !self.0.contains_key(hash) && self.0.insert(hash.clone(), None).is_none()
+        !self.known.contains_key(hash) && self.known.insert(hash.clone(), None).is_none()
     }
 
-    pub fn insert(&mut self, hash: Digest, bytes: &[u8]) {
-        self.0.insert(hash, shrink(bytes));
+    pub fn insert(&mut self, hash: Digest, bytes: &[u8], theme: Option<&Theme>) {
+        let thumbnail = decode(bytes).map(|image| {
+            let has_graphics = theme.is_some_and(|theme| theme.has_graphics);
+            let (picture, codes) =
+                has_graphics.then(|| Picture::new(&hash, &image)).flatten().unzip();
+            self.uploads.extend(codes);
+            let (width, height) =
+                (image.width().min(MOST_COLUMNS), image.height().min(2 * MOST_ROWS));
+            Thumbnail { pixels: image.thumbnail(width, height).into_rgba8(), picture }
+        });
+        self.known.insert(hash, thumbnail);
     }
 
     /// The picture, if there is one to draw, over its caption.
     pub fn rows(&self, image: &Image, width: usize, theme: &Theme) -> Vec<Row> {
-        let pixels = self.0.get(&image.hash).and_then(Option::as_ref);
-        let pixels = pixels.filter(|_| theme.draws_images());
-        let mut rows = pixels.map(|pixels| draw(pixels, width)).unwrap_or_default();
+        let known = self.known.get(&image.hash).and_then(Option::as_ref);
+        let drawn = known.filter(|_| theme.draws_images()).map(|Thumbnail { pixels, picture }| {
+            picture
+                .as_ref()
+                .and_then(|picture| picture.draw(width))
+                .unwrap_or_else(|| draw(pixels, width))
+        });
+        let mut rows = drawn.unwrap_or_default();
         let caption = format!("[image: {} {}x{}]", image.mime_type, image.width, image.height);
         rows.extend(wrap_text(&caption, theme.dim, width));
         rows
     }
 }
 
-fn shrink(bytes: &[u8]) -> Option<RgbaImage> {
+fn decode(bytes: &[u8]) -> Option<DynamicImage> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
     let mut limits = Limits::default();
     limits.max_alloc = Some(MOST_DECODED_BYTES);
     reader.limits(limits);
-    let image = reader.decode().ok()?;
-    let (width, height) = (image.width().min(MOST_COLUMNS), image.height().min(2 * MOST_ROWS));
-    (width > 0 && height > 0).then(|| image.thumbnail(width, height).into_rgba8())
+    reader.decode().ok().filter(|image| image.width() > 0 && image.height() > 0)
 }
 
 fn draw(pixels: &RgbaImage, width: usize) -> Vec<Row> {

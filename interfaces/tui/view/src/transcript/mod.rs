@@ -173,7 +173,12 @@ impl Transcript {
                 entry.outdate();
             }
         }
-        self.thumbnails.insert(hash, bytes);
+        self.thumbnails.insert(hash, bytes, self.screen.as_ref().map(|screen| &screen.theme));
+    }
+
+    /// What the terminal must be sent before the next frame, to paint the images in it.
+    pub fn take_uploads(&mut self) -> String {
+        std::mem::take(&mut self.thumbnails.uploads)
     }
 
     /// Makes each call that started one of these tasks say how that task stands now.
