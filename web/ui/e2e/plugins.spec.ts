@@ -72,8 +72,17 @@ test("a plugin is installed, updated, broken and removed through a catalog", asy
   await audit(page, "plugins-installed");
   await click(page, "Update");
   await expect(page.getByText("It takes the place of 1.0.0.")).toBeVisible();
+  await page.getByRole("switch", { name: "Do not ask again" }).check();
   await click(page, "Update");
   await expect(card).not.toContainText("is available");
+
+  release("1.2.0");
+  await click(page, "Fetch again");
+  await expect(card).toContainText("harbour 1.2.0");
+  release("1.1.0");
+  await click(page, "Fetch again");
+  await click(page, "Downgrade");
+  await expect(card).toContainText("harbour 1.1.0");
 
   release("2.0.0", { commands: "../.." });
   await click(page, "Fetch again");

@@ -118,7 +118,14 @@ test("a document is previewed, copied with approval and deleted", async ({
 }) => {
   rutter.model.script(
     load("artifact_create"),
-    tool("artifact_create", { fileName: "notes.md", text: `# Tides\n${MARKUP}` }),
+    tool("artifact_create", {
+      fileName: "tide.svg",
+      text: '<svg xmlns="http://www.w3.org/2000/svg" width="30" height="20"/>',
+    }),
+    tool("artifact_create", {
+      fileName: "notes.md",
+      text: `# Tides\n${MARKUP}\n\n![Own](./tide.svg) ![Lost](lost.png) ![Far](http://localhost:9/tide.svg)`,
+    }),
     "Written.",
   );
   await open();
@@ -128,13 +135,16 @@ test("a document is previewed, copied with approval and deleted", async ({
   const panel = page.getByRole("tabpanel", { name: "Artifacts" });
   await panel.getByRole("button", { name: /notes.md/ }).click();
   await expect(panel.getByRole("heading", { name: "Tides" })).toBeVisible();
+  await expect(panel.getByAltText("Own")).toHaveJSProperty("naturalWidth", 30);
+  await expect(panel.locator("img")).toHaveCount(1);
   await panel.getByRole("button", { name: "Copy to the workspace" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Copy" }).click();
   await page.getByRole("button", { name: "Allow once" }).click();
   await expect(() => expect(rutter.read("notes.md")).toContain("# Tides")).toPass();
   await panel.getByRole("button", { name: "Delete" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
-  await expect(panel).toContainText("will be here");
+  await expect(panel.getByRole("button", { name: /tide.svg/ })).toBeVisible();
+  await expect(panel.getByRole("button", { name: /notes.md/ })).toBeHidden();
 
   await say(page, "/settings ");
   await page.getByRole("button", { name: "Analysis" }).click();

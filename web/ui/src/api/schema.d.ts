@@ -4924,6 +4924,8 @@ export interface components {
             needsTrust?: boolean;
             /** @description Memory is on. */
             memory: boolean;
+            /** @description The names of those that are on. */
+            plugins: string[];
             problem?: components["schemas"]["Refusal"] | null;
             terminal: components["schemas"]["TerminalSettings"];
         };

@@ -14,7 +14,7 @@ import { useText } from "../text/text";
 import { IsolatedFrame } from "../ui/IsolatedFrame";
 import { Empty, Failure, Loading } from "../ui/status";
 import styles from "./artifacts.module.css";
-import { ofArtifact, viewUrl } from "./data";
+import { ofArtifact, siblingUrl, viewUrl } from "./data";
 import { text } from "./text";
 
 interface Props {
@@ -55,7 +55,8 @@ function Linked({ sessionId, artifact }: Props): ReactNode {
   );
 }
 
-function Written({ sessionId, artifact: { id, title, fileName, files } }: Props): ReactNode {
+function Written({ sessionId, artifact }: Props): ReactNode {
+  const { id, title, fileName, files } = artifact;
   const { data, error, mutate } = useSWRImmutable(["artifact-text", files[0]?.sha256], () =>
     call(
       api.GET("/api/sessions/{sid}/artifacts/{aid}/download", {
@@ -65,7 +66,7 @@ function Written({ sessionId, artifact: { id, title, fileName, files } }: Props)
     ),
   );
   if (data === undefined) return error ? <Failure error={error} onRetry={mutate} /> : <Loading />;
-  const formatted = format(fileName, data);
+  const formatted = format(fileName, data, (path) => siblingUrl(sessionId, artifact, path));
   return formatted ? (
     <Scroller label={title} className={previews.formatted}>
       {formatted}

@@ -36,9 +36,28 @@ export function sessionUrl(...segments: string[]): string {
 }
 
 /** In the isolated viewer. It lasts ten minutes. */
-export async function viewUrl(sid: string, { id, files }: ArtifactInfo): Promise<string> {
+export async function viewUrl(
+  sid: string,
+  { id, files }: ArtifactInfo,
+  path = files[0]?.path ?? "",
+): Promise<string> {
   const { url } = await call(
     api.POST("/api/sessions/{sid}/artifacts/{aid}/view", ofArtifact(sid, id)),
   );
-  return url + (files[0]?.path ?? "").split("/").map(encodeURIComponent).join("/");
+  return url + path.split("/").map(encodeURIComponent).join("/");
+}
+
+/** A file that was published with this artifact or before it, by its path in the script's output folder. */
+export async function siblingUrl(
+  sid: string,
+  artifact: ArtifactInfo,
+  path: string,
+): Promise<string | undefined> {
+  const { items } = await call(api.GET("/api/sessions/{sid}/artifacts", inSession(sid)));
+  const [name, ...rest] = path.split("/");
+  const [fileName, inside] = rest.length > 0 ? [`${name}.zip`, rest.join("/")] : [path, path];
+  const sibling = items.find(
+    (other) => other.fileName === fileName && other.createdAt <= artifact.createdAt,
+  );
+  return sibling && viewUrl(sid, sibling, inside);
 }

@@ -8,6 +8,7 @@ import { Scroller } from "../render/Card";
 import JsonTree from "../render/JsonTree";
 import { Markdown, MAX_MARKDOWN_CHARS } from "../render/Markdown";
 import { LinkFolder } from "../render/markdown/Link";
+import { ImageShelf, type Shelf } from "../render/markdown/OwnImage";
 import { useIsNarrow, useLayout } from "../state/layout";
 import { formatBytes } from "../text/format";
 import { useText } from "../text/text";
@@ -39,7 +40,10 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
   const [prefersSource, setPrefersSource] = useState<boolean>();
   const isSource = prefersSource ?? line !== undefined;
   const text = file?.text ?? "";
-  const formatted = useMemo(() => format(file?.path ?? path, text), [file?.path, path, text]);
+  const formatted = useMemo(
+    () => format(file?.path ?? path, text, (image) => downloadUrl(workspaceId, image)),
+    [file?.path, path, text, workspaceId],
+  );
   const url = downloadUrl(workspaceId, path);
   const download = (
     <a href={url} download>
@@ -111,11 +115,14 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
 }
 
 /** Nothing for a file that has only its source to show, such as JSON that does not parse. */
-export function format(path: string, text: string): ReactNode {
+export function format(path: string, text: string, urlOf: Shelf["urlOf"]): ReactNode {
   if (/\.(md|markdown)$/i.test(path) && text && text.length <= MAX_MARKDOWN_CHARS) {
+    const folder = path.replace(/[^/]*$/, "");
     return (
-      <LinkFolder value={path.replace(/[^/]*$/, "")}>
-        <Markdown text={text} />
+      <LinkFolder value={folder}>
+        <ImageShelf value={{ folder, urlOf }}>
+          <Markdown text={text} />
+        </ImageShelf>
       </LinkFolder>
     );
   }

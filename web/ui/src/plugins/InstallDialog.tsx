@@ -1,8 +1,10 @@
 // Fetches a plugin, shows what it is and would run, and installs it if the user agrees.
 
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { create } from "zustand";
 import { api, call } from "../api/client";
 import type { InspectPlugin, PluginCandidate } from "../api/schema";
+import { Toggle } from "../branch/Toggle";
 import { Note } from "../settings/Note";
 import { useScope } from "../settings/scope";
 import { useTask } from "../settings/task";
@@ -17,6 +19,9 @@ import { text } from "./text";
 
 /** The host would refuse it too, but a browser that is still sending does not hear why. */
 const MAX_ARCHIVE_BYTES = 50 << 20;
+
+/** The user has asked not to be asked, until the page is loaded again. */
+const useConsent = create(() => ({ isStanding: false }));
 
 export type Wanted = InspectPlugin | File;
 
@@ -35,33 +40,24 @@ export function InstallDialog({
   const params = { query: useScope() };
   const task = useTask();
   const [candidate, setCandidate] = useState<PluginCandidate>();
+  const [waives, setWaives] = useState(false);
+  const confirm = async ({ stagingId, plugin }: PluginCandidate) => {
+    await call(api.POST("/api/plugins/install", { params, body: { stagingId, confirmed: true } }));
+    if (waives) useConsent.setState({ isStanding: true });
+    onClose(plugin.name);
+  };
   const inspect = useEffectEvent(() =>
     task.run(words.fetching, async (signal) => {
-      if (!(wanted instanceof File))
-        return setCandidate(await call(api.POST("/api/plugins/inspect", { body: wanted, signal })));
-      if (wanted.size > MAX_ARCHIVE_BYTES) throw new Error(words.fileDetail);
-      const headers = { "Content-Type": "application/gzip" };
-      setCandidate(
-        await call(
-          api.POST("/api/plugins/upload", {
-            body: wanted,
-            bodySerializer: () => wanted,
-            headers,
-            signal,
-          }),
-        ),
-      );
+      if (wanted instanceof File && wanted.size > MAX_ARCHIVE_BYTES)
+        throw new Error(words.fileDetail);
+      const staged = await stage(wanted, signal);
+      const isRoutine = staged.change !== "downgrade" && !staged.replaces;
+      if (isRoutine && useConsent.getState().isStanding) await confirm(staged);
+      else setCandidate(staged);
     }),
   );
   useEffect(() => inspect(), []);
 
-  const install = ({ stagingId, plugin }: PluginCandidate) =>
-    task.run(words.installing, async () => {
-      await call(
-        api.POST("/api/plugins/install", { params, body: { stagingId, confirmed: true } }),
-      );
-      onClose(plugin.name);
-    });
   const giveUp = () => {
     // If this fails, the host drops it within the hour.
     if (candidate)
@@ -79,7 +75,7 @@ export function InstallDialog({
         <Button
           look="primary"
           disabled={task.isRunning || task.hasFailed}
-          onClick={() => install(candidate)}
+          onClick={() => task.run(words.installing, () => confirm(candidate))}
         >
           {words.changes[candidate.change]}
         </Button>
@@ -99,9 +95,29 @@ export function InstallDialog({
           )}
           {candidate.replaces && <Note tone="warning">{words.replaces(candidate.replaces)}</Note>}
           <Facts plugin={candidate.plugin} />
+          <Toggle
+            label={words.waive}
+            detail={words.waiveDetail}
+            isOn={waives}
+            onChange={setWaives}
+          />
         </>
       )}
       {task.note}
     </Dialog>
+  );
+}
+
+function stage(wanted: Wanted, signal: AbortSignal): Promise<PluginCandidate> {
+  if (!(wanted instanceof File))
+    return call(api.POST("/api/plugins/inspect", { body: wanted, signal }));
+  const headers = { "Content-Type": "application/gzip" };
+  return call(
+    api.POST("/api/plugins/upload", {
+      body: wanted,
+      bodySerializer: () => wanted,
+      headers,
+      signal,
+    }),
   );
 }

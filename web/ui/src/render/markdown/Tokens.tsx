@@ -1,4 +1,4 @@
-// Turns Markdown's tokens into elements. Nothing in them is ever read as HTML, or fetched.
+// Turns Markdown's tokens into elements. Nothing in them is ever read as HTML.
 
 import { Image, Square, SquareCheck } from "lucide-react";
 import type { MarkedToken, Token, Tokens as Marked } from "marked";
@@ -11,6 +11,7 @@ import { renderText } from "../text";
 import { decodeEntities } from "./entities";
 import type { MathToken } from "./lex";
 import { Link } from "./Link";
+import { OwnImage } from "./OwnImage";
 import styles from "./prose.module.css";
 
 /** Whether more of this block may yet arrive. */
@@ -71,7 +72,7 @@ function One({ token }: { token: MarkedToken | MathToken }): ReactNode {
   }
 }
 
-/** An image is a link to itself, since fetching it would tell its host what the model chose. */
+/** An image from elsewhere is a link to itself, since fetching it would tell its host what the model chose. */
 function Reference({ token }: { token: Marked.Link | Marked.Image }): ReactNode {
   const words = useText(renderText);
   const isVerbatim = token.type === "link" && token.autolink;
@@ -83,8 +84,14 @@ function Reference({ token }: { token: Marked.Link | Marked.Image }): ReactNode 
       {isVerbatim || !token.text ? token.text || token.href : <Tokens tokens={token.tokens} />}
     </IsInLink>
   );
-  if (use(IsInLink)) return label;
-  return <Link href={isVerbatim ? token.href : decodeEntities(token.href)}>{label}</Link>;
+  const href = isVerbatim ? token.href : decodeEntities(token.href);
+  const link = use(IsInLink) ? label : <Link href={href}>{label}</Link>;
+  if (token.type === "link") return link;
+  return (
+    <OwnImage href={href} alt={token.text}>
+      {link}
+    </OwnImage>
+  );
 }
 
 function List({ token }: { token: Marked.List }): ReactNode {
