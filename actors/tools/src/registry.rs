@@ -1,5 +1,8 @@
 //! The list of tools, and the one way in to all of them.
 
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
 use rutter_core::permission::Confinement;
 use rutter_core::text::{clip_middle, one_line};
 use rutter_core::tool::{Effect, ToolSpec};
@@ -159,8 +162,15 @@ impl Entry {
         ToolSpec {
             name: self.name.to_owned(),
             description: self.description.to_owned(),
-            parameters: (self.schema)(),
+            parameters: self.parameters(),
         }
+    }
+
+    /// Every run asks, and deriving a schema takes several times as long as copying it.
+    fn parameters(&self) -> Value {
+        static DERIVED: Mutex<BTreeMap<&str, Value>> = Mutex::new(BTreeMap::new());
+        let mut derived = DERIVED.lock().unwrap_or_else(PoisonError::into_inner);
+        derived.entry(self.name).or_insert_with(self.schema).clone()
     }
 }
 

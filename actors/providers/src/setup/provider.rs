@@ -1,5 +1,7 @@
 //! A user's settings laid over a preset. A key goes only to the provider that it was given for.
 
+use std::sync::LazyLock;
+
 use rutter_core::model::{ApiMode, ModelAddress};
 use secrecy::SecretString;
 
@@ -168,7 +170,10 @@ fn preset_at(url: &BaseUrl) -> Option<&'static Preset> {
     if url.is_azure() {
         return preset_named("azure");
     }
-    presets().iter().find(|preset| url_of(preset).is_some_and(|known| known.is_same_api(url)))
+    static KNOWN: LazyLock<Vec<(BaseUrl, &Preset)>> = LazyLock::new(|| {
+        presets().iter().filter_map(|preset| Some((url_of(preset)?, preset))).collect()
+    });
+    KNOWN.iter().find(|(known, _)| known.is_same_api(url)).map(|(_, preset)| *preset)
 }
 
 fn url_of(preset: &Preset) -> Option<BaseUrl> {

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use rutter_core::protocol::{AgentFormat, AgentReasoning, AgentText};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::front_matter::{self, Field, normal, with_line_feeds};
@@ -13,7 +14,7 @@ const MAX_ID_CHARS: usize = 64;
 pub const SECTIONS: [&str; 2] = ["rutter", "alisio"];
 
 /// A definition that cannot be used.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Broken {
     pub id: String,
     pub problem: String,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rutter_core::id::Digest;
 use rutter_core::permission::is_secret_file;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use walkdir::WalkDir;
 
@@ -45,7 +46,8 @@ pub struct Sources {
     pub plugins: Vec<Arc<Plugin>>,
 }
 
-struct Found {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Found {
     outcome: Result<Option<Agent>, Broken>,
     source: AgentSource,
     path: Option<PathBuf>,
@@ -87,7 +89,7 @@ impl Sources {
         let found = (self.inline.iter().flat_map(|json| read_inline(json)))
             .chain(project.into_iter().map(|path| read_file(path, AgentSource::Project)))
             .chain(personal.map(|path| read_file(path, AgentSource::Global)))
-            .chain(self.plugins.iter().flat_map(|plugin| read_plugin(plugin)))
+            .chain(self.plugins.iter().flat_map(|plugin| plugin.offer().agents.clone()))
             .chain(built_in);
         let mut taken = BTreeSet::new();
         found.for_each(|found| catalog.add(found, &mut taken));
@@ -172,12 +174,12 @@ pub fn files_at(place: &Path) -> Vec<PathBuf> {
 
 pub fn of_plugin(plugin: &Plugin) -> Catalog {
     let (mut catalog, mut taken) = (Catalog::default(), BTreeSet::new());
-    read_plugin(plugin).for_each(|found| catalog.add(found, &mut taken));
+    plugin.offer().agents.iter().for_each(|found| catalog.add(found.clone(), &mut taken));
     catalog
 }
 
 /// Each has the id that Claude Code's `PLUGIN:AGENT` comes to.
-fn read_plugin(plugin: &Plugin) -> impl Iterator<Item = Found> {
+pub fn read_plugin(plugin: &Plugin) -> impl Iterator<Item = Found> {
     let own_id = |id: &str| id_of(&format!("{}:{id}", plugin.name()));
     plugin.agents.iter().flat_map(|place| files_at(place)).map(move |path| {
         let mut found = read_file(path, AgentSource::Plugin);

@@ -24,18 +24,19 @@ use std::path::PathBuf;
 use rutter_core::permission::Restriction;
 pub use rutter_core::protocol::{AgentMode, AgentSource, BUILD_AGENT, PLAN_AGENT};
 use rutter_core::protocol::{AgentReasoning, AgentText};
+use serde::{Deserialize, Serialize};
 
 use crate::front_matter;
 
 pub use definition::id_of;
+pub(crate) use discovery::{Found, files_at, files_in, of_plugin, read_plugin};
 pub use discovery::{MAX_FILE_BYTES, SHARED_FOLDER, Sources, project_files, read_text};
-pub(crate) use discovery::{files_at, files_in, of_plugin};
 pub use edit::{edited, new_file};
 pub use merge::merged;
 pub use saved::{read_draft, saved_in};
 pub use templates::templates;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
     /// Lowercase letters, digits and hyphens.
     pub id: String,

@@ -17,6 +17,7 @@ use std::sync::Arc;
 pub use arguments::words;
 pub use builder::{check_draft, files_of, read_draft};
 use rutter_core::protocol::{ResourceScope, ResourceWarning};
+pub(crate) use skills::read_skills_of;
 pub use skills::{Skill, validate};
 pub use templates::Template;
 

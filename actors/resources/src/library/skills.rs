@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use rutter_core::permission::is_secret_file;
 use rutter_core::protocol::{ResourceScope, ResourceWarning, SkillInfo, SkillReport};
 use rutter_core::text::{estimate_tokens, head};
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::{arguments, read_markdown};
@@ -23,7 +24,7 @@ const MAX_DEPTH: usize = 5;
 const MAX_FOLDERS: usize = 2_000;
 const MOST_FILES_LISTED: usize = 40;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skill {
     pub info: SkillInfo,
     pub argument_hint: Option<String>,
@@ -60,18 +61,26 @@ pub(super) fn load(
     skills
 }
 
-/// Each goes by `PLUGIN:SKILL`.
 pub(super) fn of_plugin(
     plugin: &Plugin,
     switches: &BTreeMap<String, Switch>,
     warnings: &mut Vec<ResourceWarning>,
 ) -> Vec<Skill> {
+    warnings.extend_from_slice(&plugin.offer().skill_warnings);
+    let mut skills = plugin.offer().skills.clone();
+    for Skill { info, .. } in &mut skills {
+        info.enabled = switches.get(&info.name).is_none_or(|switch| switch.enabled);
+    }
+    skills
+}
+
+/// Each goes by `PLUGIN:SKILL`.
+pub fn read_skills_of(plugin: &Plugin, warnings: &mut Vec<ResourceWarning>) -> Vec<Skill> {
     let folders: Vec<_> =
         plugin.skills.iter().map(|folder| (ResourceScope::Plugin, folder.clone())).collect();
-    let mut skills = load(&folders, switches, warnings);
+    let mut skills = load(&folders, &BTreeMap::new(), warnings);
     for Skill { info, body, .. } in &mut skills {
         info.name = format!("{}:{}", plugin.name(), info.name);
-        info.enabled = switches.get(&info.name).is_none_or(|switch| switch.enabled);
         *body = plugin.filled(body);
     }
     skills

@@ -2,12 +2,12 @@
 
 use rutter_core::protocol::{PluginPart, PluginPartKind, SignInMethod};
 use rutter_providers::{Profile, presets};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Plugin, check_name};
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Contributions {
     /// The MCP server that answers for all of these. The model is never offered its tools.
@@ -19,7 +19,7 @@ pub struct Contributions {
     pub apps: Vec<Contribution>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Contribution {
     /// Also that of the server's tool, except for an app.

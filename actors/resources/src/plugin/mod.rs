@@ -5,16 +5,19 @@
 mod about;
 mod contributions;
 pub mod hooks;
+mod index;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub use about::{about, check_name, icon};
 pub use contributions::{Contribution, Contributions};
 use hooks::Hook;
-use rutter_core::protocol::{PluginAbout, PluginInfo, PluginPart, PluginPartKind};
+pub use index::Index;
+use rutter_core::protocol::{PluginAbout, PluginInfo, PluginPart, PluginPartKind, ResourceWarning};
 use rutter_core::text::one_line;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -24,6 +27,8 @@ use crate::{agents, library, locations, mcp};
 
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
 pub const RECEIPT: &str = ".rutter-install.json";
+const HOOKS: &str = "hooks/hooks.json";
+const SERVERS: &str = ".mcp.json";
 /// Under the plugins' folder.
 pub const INSTALLED: &str = "installed";
 pub const DATA: &str = "data";
@@ -42,7 +47,7 @@ const UNSUPPORTED: [(&str, &str, &str); 9] = [
     ("other plugins that it depends on, which you must install", "dependencies", ""),
 ];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Plugin {
     pub about: PluginAbout,
     pub root: PathBuf,
@@ -51,6 +56,7 @@ pub struct Plugin {
     pub commands: Vec<PathBuf>,
     pub agents: Vec<PathBuf>,
     pub skills: Vec<PathBuf>,
+    #[serde(skip)]
     pub hooks: Vec<Hook>,
     pub servers: Map<String, Value>,
     pub contributions: Contributions,
@@ -58,6 +64,18 @@ pub struct Plugin {
     pub problems: Vec<String>,
     /// The defaults of its `userConfig`.
     options: BTreeMap<String, Value>,
+    /// What `hooks` were read from.
+    hook_sections: Vec<Value>,
+    #[serde(skip)]
+    offer: OnceLock<Offer>,
+}
+
+/// What every run tells its model of.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub skills: Vec<library::Skill>,
+    pub skill_warnings: Vec<ResourceWarning>,
+    pub agents: Vec<agents::Found>,
 }
 
 /// What installing leaves in a plugin's folder.
@@ -124,6 +142,15 @@ impl Plugin {
     /// It outlasts updates.
     pub fn data_folder(&self, env: &BTreeMap<String, String>) -> Option<PathBuf> {
         Some(locations::plugins(env)?.join(DATA).join(self.name()))
+    }
+
+    /// It is read when it is first wanted.
+    pub(crate) fn offer(&self) -> &Offer {
+        self.offer.get_or_init(|| {
+            let mut skill_warnings = Vec::new();
+            let skills = library::read_skills_of(self, &mut skill_warnings);
+            Offer { skills, skill_warnings, agents: agents::read_plugin(self).collect() }
+        })
     }
 
     /// The text of one of its commands, skills or agents, with its folder filled in.
@@ -210,13 +237,15 @@ impl Plugin {
         self.commands = self.places(&manifest, "commands", false);
         self.agents = self.places(&manifest, "agents", false);
         self.skills = self.places(&manifest, "skills", true);
-        for section in self.sections(&manifest["hooks"], "hooks/hooks.json") {
-            let read = hooks::read(section.get("hooks").unwrap_or(&section));
+        for section in self.sections(&manifest["hooks"], HOOKS) {
+            let section = section.get("hooks").unwrap_or(&section);
+            let read = hooks::read(section);
+            self.hook_sections.push(section.clone());
             self.hooks.extend(read.hooks);
             self.unsupported.extend(read.unsupported);
             self.problems.extend(read.problems);
         }
-        for section in self.sections(&manifest["mcpServers"], ".mcp.json") {
+        for section in self.sections(&manifest["mcpServers"], SERVERS) {
             let servers =
                 section.get("mcpServers").unwrap_or(&section).as_object().into_iter().flatten();
             self.servers.extend(

@@ -78,3 +78,40 @@ fn a_hook_applies_by_its_matcher_and_its_condition() {
         );
     }
 }
+
+#[test]
+fn the_index_gives_what_the_files_gave_until_a_plugin_is_replaced_or_it_is_forgotten() {
+    let home = tempfile::tempdir().unwrap();
+    let root = home.path().join(INSTALLED).join("tides");
+    let write = |root: &Path, path: &str, text: &str| {
+        fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+        fs::write(root.join(path), text).unwrap();
+    };
+    let hooks = r#"{"PreToolUse": [{"matcher": "Ed.*", "hooks": [{"command": "true"}]}]}"#;
+    write(&root, "hooks/hooks.json", hooks);
+    write(
+        &root,
+        "agents/pilot.md",
+        "---\ntools: Read, Bash(git diff:*)\ndisallowedTools: Bash(git push:*)\n---\nSteer.",
+    );
+    write(&root, "agents/broken.md", "---\ntools: [Read\n---\nSteer.");
+    write(&root, "skills/log/SKILL.md", "---\ndescription: Old\n---\nDo.");
+    write(&root, "skills/bad/SKILL.md", "Do.");
+    let index = Index::at(home.path().to_owned());
+    let read = || format!("{:?}", index.plugins());
+    let first = read();
+    assert!(first.contains("Ed.*") && first.contains("Old"), "{first}");
+
+    write(&root, "skills/log/SKILL.md", "---\ndescription: New\n---\nDo.");
+    assert_eq!(read(), first);
+    index.forget();
+    assert_eq!(read(), first.replace("Old", "New"));
+    fs::write(home.path().join("index.json"), "{").unwrap();
+    assert_eq!(read(), first.replace("Old", "New"));
+
+    let staged = home.path().join("staged");
+    write(&staged, "skills/log/SKILL.md", "---\ndescription: Newest\n---\nDo.");
+    fs::remove_dir_all(&root).unwrap();
+    fs::rename(staged, &root).unwrap();
+    assert!(read().contains("Newest"));
+}

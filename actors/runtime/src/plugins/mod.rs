@@ -14,7 +14,7 @@ use rutter_core::id::SessionId;
 use rutter_mcp::Server;
 use rutter_resources::config::Config;
 use rutter_resources::locations;
-use rutter_resources::plugin::{INSTALLED, Plugin};
+use rutter_resources::plugin::{INSTALLED, Index, Plugin};
 use rutter_tools::Reaper;
 
 /// Counts changes through this host, which can follow each other within one tick of a folder's time.
@@ -41,8 +41,9 @@ impl Plugins {
         Arc::new(Self { reaper, state: Mutex::default() })
     }
 
-    /// Has every client read its plugins again.
-    pub fn outdate() {
+    /// Has every client read its plugins again, from their own files. Blocks.
+    pub fn outdate(env: &BTreeMap<String, String>) {
+        locations::plugins(env).into_iter().for_each(|home| Index::at(home).forget());
         CHANGES.fetch_add(1, Ordering::Relaxed);
     }
 
@@ -64,20 +65,12 @@ impl Plugins {
     }
 
     fn installed(&self, env: &BTreeMap<String, String>) -> Vec<Arc<Plugin>> {
-        let Some(folder) = locations::plugins(env).map(|home| home.join(INSTALLED)) else {
-            return Vec::new();
-        };
-        let now = Some((
-            CHANGES.load(Ordering::Relaxed),
-            folder.metadata().and_then(|found| found.modified()).ok(),
-        ));
+        let Some(home) = locations::plugins(env) else { return Vec::new() };
+        let changed = home.join(INSTALLED).metadata().and_then(|found| found.modified()).ok();
+        let now = Some((CHANGES.load(Ordering::Relaxed), changed));
         let mut state = self.state();
         if state.read_at != now {
-            let roots = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-            state.installed = roots
-                .filter(|root| root.is_dir())
-                .map(|root| Arc::new(Plugin::read(&root)))
-                .collect();
+            state.installed = Index::at(home).plugins().into_iter().map(Arc::new).collect();
             state.read_at = now;
             state.servers.clear();
         }

@@ -29,9 +29,9 @@ impl Runtime {
     /// Answers in Markdown.
     pub async fn reload(&self, client: &Arc<Client>, scope: Scope<'_>) -> Result<String, Refusal> {
         let (workspace, _) = self.situation(client, scope).await?;
-        crate::plugins::Plugins::outdate();
         let (owner, place) = (client.clone(), workspace.clone());
         let news = blocking(move || {
+            crate::plugins::Plugins::outdate(&owner.env);
             let loaded = || owner.loaded.lock().unwrap_or_else(PoisonError::into_inner);
             let before = loaded().get(&place.id).cloned();
             let settings = Settings::load(&owner, &place)?;

@@ -79,7 +79,8 @@ impl Runtime {
         scope: Scope<'_>,
     ) -> Result<Vec<PluginInfo>, Refusal> {
         client.authorise(Intent::Manage)?;
-        Plugins::outdate();
+        let owner = client.clone();
+        blocking(move || Plugins::outdate(&owner.env)).await?;
         let (settings, mut plugins) =
             (self.settings_in(client, scope).await?, self.plugins(client, scope).await?);
         let linked = settings.plugins.iter().filter(|plugin| plugin.contributions.server.is_some());
@@ -253,8 +254,12 @@ impl Runtime {
         change: impl FnOnce(&Client) -> Result<(), Refusal> + Send + 'static,
     ) -> Result<Vec<PluginInfo>, Refusal> {
         let (owner, (workspace, _)) = (client.clone(), self.situation(client, scope).await?);
-        let outcome = blocking(move || change(&owner)).await?;
-        Plugins::outdate();
+        let outcome = blocking(move || {
+            let outcome = change(&owner);
+            Plugins::outdate(&owner.env);
+            outcome
+        })
+        .await?;
         // A broken configuration is reported when it is next used.
         _ = self.muster(client, workspace, Muster::Prune).await;
         self.journal().lists.outdate_files();
