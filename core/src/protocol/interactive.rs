@@ -133,6 +133,15 @@ pub struct CommandInfo {
     pub source: Option<CommandSource>,
 }
 
+/// What may follow a command's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct CommandArguments {
+    /// All that follows the name, such as `off review`.
+    pub args: String,
+    /// It may be empty.
+    pub detail: String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CommandSource {

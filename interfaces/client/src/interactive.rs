@@ -15,6 +15,16 @@ impl Host {
         self.get_where(&["commands"], &[("session", session)]).await
     }
 
+    /// `typed` is a command without its slash.
+    pub async fn command_arguments(
+        &self,
+        session: Option<&str>,
+        typed: &str,
+    ) -> Result<Page<CommandArguments>, Error> {
+        self.get_where(&["commands", "arguments"], &[("session", session), ("typed", Some(typed))])
+            .await
+    }
+
     /// Commands that need no session, such as `changelog`, also run without one.
     pub async fn run_command(
         &self,

@@ -103,3 +103,18 @@ fn a_request_is_listed_and_shown_by_part() {
     terminal.wait_for("4 of 4 parts");
     terminal.wait_for("instructions");
 }
+
+#[test]
+fn arguments_complete_with_tab_and_enter_sends_what_is_typed() {
+    let machine = Machine::new([Reply::say("Earlier answer.")]);
+    machine.run("Chart the estuary", &[]).expect(0);
+    let earlier = machine.last_session();
+    let terminal = open(&machine, &[]);
+    press(&terminal, "/permission ", &["read-only", "status"]);
+    press(&terminal, "\r", &["asks before edits and commands"]);
+    terminal.send(ESC);
+    wait_until_gone(&terminal, "asks before edits");
+    press(&terminal, "/resume est", &["› /resume est", &earlier[..8], "Chart the estuary"]);
+    press(&terminal, "\t", &[&format!("› /resume {earlier}")]);
+    press(&terminal, "\r", &["Earlier answer."]);
+}

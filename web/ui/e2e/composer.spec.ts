@@ -81,6 +81,11 @@ test("the palette, paths, pickers and commands", async ({ page, rutter, open }) 
   await expect(page.getByRole("dialog", { name: "Commands and keys" })).toContainText("/compact");
   await audit(page, "composer-help");
   await page.keyboard.press("Escape");
+  await box.pressSequentially("/permission re");
+  await expect(page.getByRole("option")).toHaveText(["read-only"]);
+  await audit(page, "composer-arguments");
+  await box.press("Tab");
+  await expect(box).toHaveValue("/permission read-only ");
   await say(page, "/modle x");
   await expect(page.getByRole("alert")).toContainText("did you mean /model");
   await say(page, "/tools");

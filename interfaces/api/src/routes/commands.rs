@@ -2,7 +2,9 @@
 
 use actix_web::web::{Data, Path, Query};
 use actix_web::{get, post};
-use rutter_core::protocol::{Changelog, CommandInfo, CommandResult, Page, RunCommand};
+use rutter_core::protocol::{
+    Changelog, CommandArguments, CommandInfo, CommandResult, Page, RunCommand,
+};
 use rutter_runtime::Scope;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -19,6 +21,30 @@ pub struct ChangelogQuery {
     /// By default, every version.
     #[serde(default)]
     version: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+pub struct ArgumentsQuery {
+    /// A command as far as it is typed, without its slash.
+    typed: String,
+    /// By default, the client's own folder.
+    workspace: Option<String>,
+    /// It outranks `workspace`.
+    session: Option<String>,
+}
+
+/// Suggests what may follow a command's name.
+#[utoipa::path(params(ArgumentsQuery), responses((status = 200, body = Page<CommandArguments>)), security(("client" = [])))]
+#[get("/api/commands/arguments")]
+pub async fn command_arguments(
+    host: Data<Host>,
+    caller: Caller,
+    query: Query<ArgumentsQuery>,
+) -> ApiResult<Json<Page<CommandArguments>>> {
+    let ArgumentsQuery { typed, workspace, session } = query.into_inner();
+    let place = Place { workspace, session };
+    Ok(Json(host.runtime.command_arguments(&caller, place.scope(), &typed).await?.into()))
 }
 
 /// What is new, from the copy that is built in.

@@ -191,6 +191,7 @@ routes![
     subagents::discard_subagent,
     commands::changelog,
     commands::list_commands,
+    commands::command_arguments,
     commands::run_command,
     commands::run_session_command,
     asides::list_asides,

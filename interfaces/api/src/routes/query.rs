@@ -21,9 +21,9 @@ pub struct InWorkspace {
 #[serde(deny_unknown_fields)]
 pub struct Place {
     /// The id of a workspace, in place of the client's folder.
-    workspace: Option<String>,
+    pub workspace: Option<String>,
     /// A session, whose workspace and model then apply.
-    session: Option<String>,
+    pub session: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, ToSchema)]

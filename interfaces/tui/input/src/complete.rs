@@ -12,6 +12,8 @@ const MAX_QUERY_CHARACTERS: usize = 256;
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Trigger {
     Command(String),
+    /// A command's name, a space, and what follows so far.
+    Arguments(String),
     Path(String),
 }
 
@@ -23,7 +25,13 @@ pub fn trigger(before_cursor: &str) -> Option<Trigger> {
         return Some(Trigger::Command(query.to_owned()));
     }
     let word = before_cursor.rsplit(char::is_whitespace).next()?;
-    word.strip_prefix('@').map(|query| Trigger::Path(query.to_owned()))
+    if let Some(query) = word.strip_prefix('@') {
+        return Some(Trigger::Path(query.to_owned()));
+    }
+    let typed =
+        before_cursor.strip_prefix('/').filter(|typed| typed.len() < MAX_QUERY_CHARACTERS)?;
+    let is_name = typed.split_once(' ')?.0.chars().all(char::is_alphabetic);
+    (is_name && !typed.contains('\n')).then(|| Trigger::Arguments(typed.to_owned()))
 }
 
 /// The items that match: an exact match, then those that start with the query, then the rest by
@@ -111,7 +119,8 @@ mod tests {
         assert_eq!(trigger("/que"), Some(Trigger::Command("que".into())));
         assert_eq!(trigger("@a/b"), Some(Trigger::Path("a/b".into())));
         assert_eq!(trigger("/ask see\n@sr"), Some(Trigger::Path("sr".into())));
-        for text in ["", " /que", "/model ", "/usr/bin", "me@example", "@done "] {
+        assert_eq!(trigger("/goal pa"), Some(Trigger::Arguments("goal pa".into())));
+        for text in ["", " /que", "/usr/bin is", "/usr/bin", "me@example", "@done "] {
             assert_eq!(trigger(text), None, "{text:?}");
         }
     }

@@ -1,4 +1,4 @@
-//! Suggests commands after `/` and paths after `@`.
+//! Suggests commands and their arguments after `/`, and paths after `@`.
 
 use rutter_tui_input::{Trigger, fuzzy, trigger};
 
@@ -10,6 +10,8 @@ pub struct Completion {
     pub selected: usize,
     /// What they were made for, with its `/` or `@`.
     typed: String,
+    /// Until one of these is picked with the arrows, Enter sends what is typed.
+    pub is_passive: bool,
 }
 
 pub struct Suggestion {
@@ -28,6 +30,7 @@ pub enum Accepted {
 
 impl Completion {
     pub fn step(&mut self, by: isize) {
+        let by = if std::mem::take(&mut self.is_passive) { by.min(0) } else { by };
         let count = self.suggestions.len().max(1);
         self.selected = (self.selected + count).saturating_add_signed(by) % count;
     }
@@ -43,6 +46,7 @@ impl App {
         let wanted = trigger(self.editor.before_cursor());
         let typed = match &wanted {
             Some(Trigger::Command(query)) if !self.commands.is_empty() => format!("/{query}"),
+            Some(Trigger::Arguments(typed)) => format!("/{typed}"),
             Some(Trigger::Path(query)) => format!("@{query}"),
             _ => return self.completion = Completion::default(),
         };
@@ -54,12 +58,13 @@ impl App {
         }
         match wanted {
             Some(Trigger::Path(query)) => self.suggest_paths(query, typed),
+            Some(Trigger::Arguments(_)) => self.suggest_arguments(typed),
             _ if typed.starts_with("/agent:") => self.suggest_agents(typed),
             _ => {
                 self.completion = Completion {
                     suggestions: self.suggest_commands(&typed[1..]),
-                    selected: 0,
                     typed,
+                    ..Completion::default()
                 }
             }
         }
@@ -81,7 +86,7 @@ impl App {
                     .completion
                     .typed
                     .strip_prefix('/')
-                    .filter(|query| !query.starts_with("agent:"))
+                    .filter(|query| !query.starts_with("agent:") && !query.contains(' '))
                 {
                     (app.completion.suggestions, app.completion.selected) =
                         (app.suggest_commands(query), 0);
@@ -91,7 +96,7 @@ impl App {
     }
 
     pub(super) fn accept_completion(&mut self) -> Accepted {
-        let Completion { suggestions, selected, typed } = std::mem::take(&mut self.completion);
+        let Completion { suggestions, selected, typed, .. } = std::mem::take(&mut self.completion);
         let Some(chosen) = suggestions.get(selected) else { return Accepted::PartOfAPrompt };
         self.editor.replace_before_cursor(typed.len(), &chosen.insert);
         chosen.accepted
@@ -119,6 +124,39 @@ impl App {
             insert: format!("/{} ", command.name),
         });
         suggestions.collect()
+    }
+
+    fn suggest_arguments(&mut self, typed: String) {
+        // Those from before stay, so that the list does not blink, if they are for the same command.
+        let is_same_command = self.completion.typed.split(' ').next() == typed.split(' ').next()
+            && self.completion.typed.contains(' ');
+        let mut suggestions = std::mem::take(&mut self.completion.suggestions);
+        suggestions.retain(|_| is_same_command);
+        self.completion =
+            Completion { suggestions, selected: 0, typed: typed.clone(), is_passive: true };
+        let (session, asked) = (self.session_id(), typed.clone());
+        self.try_call(
+            async move |host| host.command_arguments(session.as_deref(), &asked[1..]).await,
+            move |app, found| {
+                if app.completion.typed != typed {
+                    return;
+                }
+                let command = typed.split(' ').next().unwrap_or_default();
+                let suggestions =
+                    found.into_iter().flat_map(|page| page.items).map(|one| Suggestion {
+                        insert: format!("{command} {} ", one.args),
+                        label: one.args,
+                        detail: one.detail,
+                        accepted: Accepted::PartOfAPrompt,
+                    });
+                app.completion = Completion {
+                    suggestions: suggestions.collect(),
+                    selected: 0,
+                    typed,
+                    is_passive: true,
+                };
+            },
+        );
     }
 
     fn suggest_agents(&mut self, typed: String) {
@@ -169,8 +207,11 @@ impl App {
                         accepted: Accepted::PartOfAPrompt,
                     }
                 });
-                app.completion =
-                    Completion { suggestions: suggestions.collect(), selected: 0, typed };
+                app.completion = Completion {
+                    suggestions: suggestions.collect(),
+                    typed,
+                    ..Completion::default()
+                };
             },
         );
     }

@@ -126,6 +126,7 @@ impl App {
                 (KeyCode::Up, None) => return self.completion.step(-1),
                 (KeyCode::Down, None) => return self.completion.step(1),
                 (KeyCode::Esc, _) => return self.completion.dismiss(),
+                (_, Some(Action::Submit)) if self.completion.is_passive => {}
                 (KeyCode::Tab, _) | (_, Some(Action::Submit)) => {
                     if self.accept_completion() == Accepted::WholeCommand
                         && key.code != KeyCode::Tab

@@ -129,8 +129,10 @@ fn suggestions(app: &App, width: u16, rows: usize) -> Vec<Line<'static>> {
     let column = widest.min(usize::from(width / 3));
     let visible = window(completion.selected, completion.suggestions.len(), rows);
     let lines = visible.map(|index| {
-        let (suggestion, is_selected) =
-            (&completion.suggestions[index], index == completion.selected);
+        let (suggestion, is_selected) = (
+            &completion.suggestions[index],
+            index == completion.selected && !completion.is_passive,
+        );
         let (pointer, style) = if is_selected {
             (theme.glyphs.pointer, theme.accent.patch(theme.strong))
         } else {

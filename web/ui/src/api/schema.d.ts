@@ -232,6 +232,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/commands/arguments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Suggests what may follow a command's name. */
+        get: operations["command_arguments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/datasets": {
         parameters: {
             query?: never;
@@ -3170,6 +3187,13 @@ export interface components {
         };
         /** @enum {string} */
         ColumnKind: "integer" | "number" | "date" | "text";
+        /** @description What may follow a command's name. */
+        CommandArguments: {
+            /** @description All that follows the name, such as `off review`. */
+            args: string;
+            /** @description It may be empty. */
+            detail: string;
+        };
         /** @description A slash command. */
         CommandInfo: {
             /** @description Without the slash. */
@@ -5022,6 +5046,16 @@ export interface components {
                 detail: string;
                 /** @description The events that the finding is about, if it is about damage to any. */
                 damage?: components["schemas"]["Damage"][];
+            }[];
+            /** @description Pass it as `cursor` for the next page. */
+            next?: string | null;
+        };
+        Page_CommandArguments: {
+            items: {
+                /** @description All that follows the name, such as `off review`. */
+                args: string;
+                /** @description It may be empty. */
+                detail: string;
             }[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
@@ -7511,6 +7545,7 @@ export type Collect = components['schemas']['Collect'];
 export type Collected = components['schemas']['Collected'];
 export type Column = components['schemas']['Column'];
 export type ColumnKind = components['schemas']['ColumnKind'];
+export type CommandArguments = components['schemas']['CommandArguments'];
 export type CommandInfo = components['schemas']['CommandInfo'];
 export type CommandResult = components['schemas']['CommandResult'];
 export type CommandSource = components['schemas']['CommandSource'];
@@ -7681,6 +7716,7 @@ export type PageApproval = components['schemas']['Page_Approval'];
 export type PageArtifactInfo = components['schemas']['Page_ArtifactInfo'];
 export type PageAside = components['schemas']['Page_Aside'];
 export type PageCheck = components['schemas']['Page_Check'];
+export type PageCommandArguments = components['schemas']['Page_CommandArguments'];
 export type PageCommandInfo = components['schemas']['Page_CommandInfo'];
 export type PageDataset = components['schemas']['Page_Dataset'];
 export type PageEventLine = components['schemas']['Page_EventLine'];
@@ -8498,6 +8534,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommandResult"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    command_arguments: {
+        parameters: {
+            query: {
+                /** @description A command as far as it is typed, without its slash. */
+                typed: string;
+                /** @description By default, the client's own folder. */
+                workspace?: string | null;
+                /** @description It outranks `workspace`. */
+                session?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CommandArguments"];
                 };
             };
             /** @description A refusal or a failure */

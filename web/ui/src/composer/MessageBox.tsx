@@ -71,7 +71,7 @@ export function MessageBox({ owner, placeholder, onSend }: Props): ReactNode {
   }
 
   function completeBy({ key, shiftKey, altKey }: KeyboardEvent): boolean {
-    const chosen = suggestions[active];
+    const chosen = suggestions[key === "Enter" ? active : Math.max(active, 0)];
     if (!chosen || shiftKey || altKey) return false;
     if (key === "ArrowDown" || key === "ArrowUp") completion.step(key === "ArrowDown" ? 1 : -1);
     else if (key === "Enter" || key === "Tab") accept(chosen, key === "Enter" ? "send" : "stay");
@@ -141,7 +141,7 @@ export function MessageBox({ owner, placeholder, onSend }: Props): ReactNode {
           aria-label={words.message}
           aria-autocomplete="list"
           aria-controls={isOpen ? listId : undefined}
-          aria-activedescendant={isOpen ? optionId(listId, active) : undefined}
+          aria-activedescendant={isOpen && active >= 0 ? optionId(listId, active) : undefined}
           onChange={({ target }) => write(target.value, target.selectionStart)}
           onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
           onBlur={() => setCaret(undefined)}

@@ -1,4 +1,4 @@
-// Suggests commands after `/` and paths after `@`.
+// Suggests commands and their arguments after `/`, and paths after `@`.
 
 import { File, Folder } from "lucide-react";
 import { useState } from "react";
@@ -19,6 +19,7 @@ export interface Suggestion extends Option {
 
 interface Completion {
   suggestions: Suggestion[];
+  /** Among arguments it is -1 until one is picked, and Enter sends what is typed. */
   active: number;
   select(index: number): void;
   step(by: number): void;
@@ -27,7 +28,7 @@ interface Completion {
 }
 
 export function useCompletion(trigger: Trigger | undefined): Completion {
-  const { workspaceId: workspace } = usePlace();
+  const { workspaceId: workspace, sessionId: session } = usePlace();
   const wantsAgents = trigger?.kind === "command" && trigger.query.startsWith("agent");
   const agents = useAgents(wantsAgents).data?.items.filter(({ offered }) => offered) ?? [];
   const commands = [...(useCommands() ?? []), ...agents.map(commandOf)];
@@ -37,8 +38,19 @@ export function useCompletion(trigger: Trigger | undefined): Completion {
     () => call(api.GET("/api/files", { params: { query } })),
     { keepPreviousData: true },
   );
+  const asked = { ...(session ? { session } : { workspace }), typed: trigger?.query ?? "" };
+  const { data: offered } = useSWR(
+    trigger?.kind === "arguments" && ["arguments", asked],
+    async () => {
+      const { items } = await call(
+        api.GET("/api/commands/arguments", { params: { query: asked } }),
+      );
+      return { command: asked.typed.split(" ")[0], items };
+    },
+    { keepPreviousData: true },
+  );
   const typed = JSON.stringify(trigger);
-  const fresh = { typed, active: 0, isDismissed: false };
+  const fresh = { typed, active: trigger?.kind === "arguments" ? -1 : 0, isDismissed: false };
   const [state, setState] = useState(fresh);
   if (state.typed !== typed) setState(fresh);
 
@@ -46,13 +58,19 @@ export function useCompletion(trigger: Trigger | undefined): Completion {
   if (trigger?.kind === "command")
     suggestions = matchCommands(commands, trigger.query).map(ofCommand);
   if (trigger?.kind === "path" && files && !error) suggestions = files.items.map(ofPath);
-  const active = state.active < suggestions.length ? state.active : 0;
+  if (trigger?.kind === "arguments" && offered && trigger.query.startsWith(`${offered.command} `))
+    suggestions = offered.items.map(({ args, detail }) => ({
+      label: args,
+      detail,
+      insert: `/${offered.command} ${args} `,
+    }));
+  const active = state.active < suggestions.length ? state.active : fresh.active;
   const select = (index: number) => setState({ ...state, active: index });
   return {
     suggestions: state.isDismissed ? [] : suggestions,
     active,
     select,
-    step: (by) => select((active + by + suggestions.length) % suggestions.length),
+    step: (by) => select((Math.max(active + by, -1) + suggestions.length) % suggestions.length),
     dismiss: () => setState({ ...state, isDismissed: true }),
   };
 }

@@ -17,6 +17,8 @@ test.each([
   ["/mo|", { kind: "command", query: "mo", start: 0 }],
   ["/skill:p|", { kind: "command", query: "skill:p", start: 0 }],
   ["see @src/a| now", { kind: "path", query: "src/a", start: 4 }],
+  ["/goal pa|", { kind: "arguments", query: "goal pa", start: 0 }],
+  ["/goal pa| and more", undefined],
   ["/usr/|", undefined],
   ["a /mo|", undefined],
   ["me@example|", undefined],

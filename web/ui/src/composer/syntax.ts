@@ -16,7 +16,7 @@ export function classify(text: string): Typed {
 }
 
 export interface Trigger {
-  kind: "command" | "path";
+  kind: "command" | "arguments" | "path";
   query: string;
   /** Where its `/` or `@` is. */
   start: number;
@@ -29,7 +29,11 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   if (word.length === MAX_QUERY_CHARS) return undefined;
   const found = { query: word.slice(1), start: caret - word.length };
   if (found.start === 0 && /^\/([\w-]+(:\S*)?)?$/.test(word)) return { kind: "command", ...found };
-  return word.startsWith("@") ? { kind: "path", ...found } : undefined;
+  if (word.startsWith("@")) return { kind: "path", ...found };
+  const isAtEnd = caret === text.length && caret < MAX_QUERY_CHARS;
+  return isAtEnd && /^\/[a-z]+ .*$/i.test(text)
+    ? { kind: "arguments", query: text.slice(1), start: 0 }
+    : undefined;
 }
 
 export function namesOf(command: CommandInfo): string[] {

@@ -1,6 +1,7 @@
 //! Slash commands. The host's answer in Markdown, in which all text from elsewhere is escaped.
 
 mod agents;
+mod arguments;
 mod artifacts;
 mod changelog;
 mod choices;

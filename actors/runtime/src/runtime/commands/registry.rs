@@ -330,7 +330,12 @@ pub fn list() -> Vec<CommandInfo> {
 }
 
 pub fn is_built_in(name: &str) -> bool {
-    COMMANDS.iter().any(|entry| entry.names.contains(&name))
+    usual_name(name).is_some()
+}
+
+/// For a name or an alias.
+pub fn usual_name(name: &str) -> Option<&'static str> {
+    COMMANDS.iter().find(|entry| entry.names.contains(&name))?.names.first().copied()
 }
 
 pub fn find(name: &str) -> Result<Action, Refusal> {
