@@ -247,3 +247,17 @@ fn a_signal_ends_a_run_whose_output_nobody_reads() {
     wait_until("the command is dead", || !is_alive(grandchild));
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn habits_from_other_agents_get_a_pointer() {
+    let machine = Machine::new([Reply::say("Done.")]);
+    for (args, tip) in [
+        (&["fix the bug"][..], "rutter run"),
+        (&["-p", "x"], "rutter run"),
+        (&["-c"], "rutter resume"),
+    ] {
+        assert_has(&machine.rutter_bare(args).expect(2).stderr, tip);
+    }
+    let unread = with_stdin(&machine, &["run", "Review"], b"A diff").expect(0);
+    assert_has(&unread.stderr, "standard input was not read; add `-`");
+}

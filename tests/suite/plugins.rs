@@ -44,6 +44,15 @@ impl Machine {
 }
 
 #[test]
+fn a_script_hears_that_a_command_of_a_plugin_is_not_there() {
+    let machine = Machine::new([]);
+    assert_has(
+        machine.rutter(&["run", "/harbour:tide Vigo"]).expect(1).only_error(),
+        "no command /harbour:tide",
+    );
+}
+
+#[test]
 fn its_command_skill_agent_hook_and_server_all_work_and_stop_when_it_is_off() {
     let machine = Machine::new([
         Reply::call("skill_load", json!({"name": "harbour:logbook"})),

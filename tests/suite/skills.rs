@@ -53,11 +53,9 @@ fn a_projects_skills_and_templates_wait_for_trust() {
     let machine = Machine::new([Reply::say("One."), Reply::say("Two.")]);
     machine.write(".agents/skills/deploy/SKILL.md", skill("Ships the harbour", "Ship."));
     machine.write(".claude/commands/git/fix.md", "Fix issue $1 as $2. Status: !`git status`");
-    machine.run("/git:fix 12 \"a patch\"", &[]).expect(0);
-    assert!(
-        !machine.last_turn().contains("Ships the harbour")
-            && !machine.last_turn().contains("Fix issue")
-    );
+    assert_has(&machine.run("/git:fix 12", &[]).expect(1).stderr, "or its project trusted");
+    machine.run("Deploy", &[]).expect(0);
+    assert!(!machine.last_turn().contains("Ships the harbour"));
 
     machine.rutter_bare(&["trust"]).expect(0);
     machine.run("/git:fix 12 \"a patch\"", &[]).expect(0);

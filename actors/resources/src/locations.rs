@@ -54,7 +54,7 @@ pub(crate) fn shared_config_home(env: &BTreeMap<String, String>) -> Option<PathB
         .or_else(|| Some(absolute_path_in(env, "HOME")?.join(".config")))
 }
 
-pub(crate) fn claude_home(env: &BTreeMap<String, String>) -> Option<PathBuf> {
+pub fn claude_home(env: &BTreeMap<String, String>) -> Option<PathBuf> {
     absolute_path_in(env, "CLAUDE_CONFIG_DIR")
         .or_else(|| Some(absolute_path_in(env, "HOME")?.join(".claude")))
 }

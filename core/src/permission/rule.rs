@@ -67,6 +67,11 @@ impl Rule {
         self.denies_program(part).max(as_script)
     }
 
+    /// Whether any command of a line of bash is, or may be, one that it denies.
+    pub fn may_match(&self, line: &str) -> bool {
+        CommandLine::parse(line).parts.iter().any(|part| self.denies(part) != Match::No)
+    }
+
     fn denies_program(&self, part: &Part) -> Match {
         let (Some((program, wanted)), Some((first, arguments))) =
             (self.0.split_first(), part.words.split_first())

@@ -133,6 +133,18 @@ pub struct CommandInfo {
     pub source: Option<CommandSource>,
 }
 
+/// Rutter's name for a command that other agents have. It is no alias, since a template may have the name.
+pub fn command_in_place_of(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "config" | "theme" => "settings",
+        "cost" | "status" | "usage" => "stats",
+        "login" => "connect",
+        "reset" | "clean" => "clear",
+        "approvals" => "permission",
+        _ => return None,
+    })
+}
+
 /// What may follow a command's name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct CommandArguments {

@@ -253,7 +253,7 @@ impl Draft {
         }
         let id = &self.session.overview.session.id;
         let message = format!(
-            "a session cannot be {verb} during a run; let it end, or use `rutter sessions cancel {id}`"
+            "a session cannot be {verb} during a run; let it end, or stop it with Esc or `rutter sessions cancel {id}`"
         );
         Err(Refusal::new(ErrorCode::SessionBusy, message))
     }

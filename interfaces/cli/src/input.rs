@@ -1,7 +1,7 @@
 //! Gathers a prompt from arguments, standard input and files.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use rutter_client::Host;
@@ -62,6 +62,12 @@ impl Draft {
         }
         Ok(self.prompt)
     }
+}
+
+/// Whether text is waiting on standard input that no `-` asked for.
+pub fn was_left_unread() -> bool {
+    !io::stdin().is_terminal()
+        && rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0)
 }
 
 /// Standard input is read only for a `-`, since it may be open and silent for ever.

@@ -31,7 +31,8 @@ pub type StoreTool = fn(&StateFolder) -> anyhow::Result<Vec<Check>>;
 /// Parses the arguments and runs the command. The host is a command too, but lives in a crate
 /// that front-ends must not depend on, so the caller brings it.
 pub fn main(tools: StoreTools, serve_host: impl FnOnce(ServeHost) -> ExitCode) -> ExitCode {
-    let Cli { command, flags } = Cli::parse();
+    let Cli { command, flags } =
+        Cli::try_parse().unwrap_or_else(|error| args::with_tip(error).exit());
     if let Some(Command::Host(HostCommand::Serve { temporary })) = command {
         return match flags.db {
             Some(state_folder) => {

@@ -173,3 +173,13 @@ fn one_that_hangs_or_crashes_costs_one_warning_and_none_runs_read_only() {
     );
     assert_eq!(machine.read("pids").lines().count(), 1);
 }
+
+#[test]
+fn the_doctor_names_guards_of_claude_code_that_do_not_apply() {
+    let machine = Machine::new([]);
+    machine.write(".claude/settings.json", r#"{"permissions": {"deny": ["Bash(rm:*)"]}}"#);
+    machine.write(".claude/settings.local.json", r#"{"hooks": {}, "permissions": {"deny": []}}"#);
+    let report = machine.rutter(&["doctor"]).stdout;
+    assert_has(&report, ".claude/settings.json do not apply");
+    assert!(!report.contains("settings.local.json"), "{report}");
+}

@@ -32,8 +32,7 @@ fn model_effort_and_mode_change_within_the_session() {
 
     enter(&terminal, "/new");
     wait_until_gone(&terminal, "Written.");
-    terminal.wait_for("bigger · 127.0.0.1 · agent: build · mode: ask");
-    assert_eq!(machine.report(&["sessions", "list"]).as_array().unwrap().len(), 1);
+    terminal.wait_for("bigger · 127.0.0.1 · high · agent: build · mode: auto");
 }
 
 #[test]
@@ -117,4 +116,25 @@ fn arguments_complete_with_tab_and_enter_sends_what_is_typed() {
     press(&terminal, "/resume est", &["› /resume est", &earlier[..8], "Chart the estuary"]);
     press(&terminal, "\t", &[&format!("› /resume {earlier}")]);
     press(&terminal, "\r", &["Earlier answer."]);
+}
+
+#[test]
+fn a_near_miss_runs_nothing_and_a_new_session_stays_as_narrow_as_the_last() {
+    let machine =
+        Machine::new([Reply::say("First answer."), write_file("a", "a"), Reply::say("Refused.")]);
+    let terminal = open(&machine, &[]);
+    enter(&terminal, "One\\");
+    wait_until_gone(&terminal, "One\\");
+    press(&terminal, "Two", &["Two"]);
+    press(&terminal, "\r", &["First answer."]);
+    assert!(machine.last_turn().user_texts().concat().contains("One\nTwo"));
+    enter(&terminal, "/permission read-only");
+    terminal.wait_for("mode: read-only");
+    enter(&terminal, "/clean");
+    wait_for_all(&terminal, &["no command /clean; did you mean /clear?", "First answer."]);
+    terminal.send("\x15");
+    enter(&terminal, "/clear");
+    wait_until_gone(&terminal, "First answer.");
+    enter(&terminal, "Write");
+    wait_for_all(&terminal, &["Refused.", "mode: read-only"]);
 }

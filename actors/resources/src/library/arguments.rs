@@ -9,18 +9,24 @@ pub fn fill(text: &str, arguments: &str) -> Option<String> {
     let (start, rest) = text.split_once('$')?;
     // Claude Code now counts from zero, and other tools from one.
     let first = usize::from(!rest.split('$').any(|piece| matches!(digit(piece), Some((0, _)))));
-    let word =
-        |index: Option<usize>| index.and_then(|index| words.get(index)).map_or("", String::as_str);
+    // One that has no word stays, since it may be a script's `$1`.
+    let word = |index: usize| words.get(index).map(String::as_str);
     let (mut filled, mut has_placeholder) = (start.to_owned(), false);
     for piece in rest.split('$') {
         let indexed = || {
             let (index, after) = piece.strip_prefix(ALL)?.strip_prefix('[')?.split_once(']')?;
-            Some((word(Some(index.parse().ok()?)), after))
+            Some((word(index.parse().ok()?).unwrap_or_default(), after))
         };
         let found =
             indexed().or_else(|| Some((arguments, piece.strip_prefix(ALL)?))).or_else(|| {
-                digit(piece).map(|(number, after)| (word(number.checked_sub(first)), after))
+                let (number, after) = digit(piece)?;
+                Some((word(number.checked_sub(first)?)?, after))
             });
+        let is_escaped = found.is_some() && filled.ends_with('\\');
+        if is_escaped {
+            filled.pop();
+        }
+        let found = found.filter(|_| !is_escaped);
         has_placeholder |= found.is_some();
         filled.extend(<[&str; 2]>::from(found.unwrap_or(("$", piece))));
     }

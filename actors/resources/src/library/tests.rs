@@ -64,7 +64,9 @@ fn d1_a_command_file_needs_no_settings_and_may_have_loose_ones() {
 #[test]
 fn arguments_fill_their_places_and_stay_text() {
     for (text, typed, filled) in [
-        ("$2 then $1, $3.", "a \"b c\"", Some("b c then a, .")),
+        ("$2 then $1, $3.", "a \"b c\"", Some("b c then a, $3.")),
+        ("awk '{print $1}'", "", None),
+        ("\\$1 is not $1", "a", Some("$1 is not a")),
         ("$0 and $1 and $ARGUMENTS[1]", "a b", Some("a and b and b")),
         ("Do: $ARGUMENTS!", "don't $1 !`x`", Some("Do: don't $1 !`x`!")),
         ("$1", "#12 C:\\x", Some("#12")),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use regex::Regex;
+use rutter_core::permission::Rule;
 use rutter_core::text::one_line;
 use serde_json::Value;
 
@@ -41,8 +42,16 @@ pub struct Hook {
     /// Nothing waits for it, or hears what it says.
     pub is_async: bool,
     matcher: Matcher,
-    /// Its `if`: a tool, and a pattern for the call's command or path.
-    condition: Option<(String, Regex)>,
+    condition: Option<Condition>,
+}
+
+/// An `if`: a tool, and a pattern for the call's command or path.
+#[derive(Clone, Debug)]
+struct Condition {
+    tool: String,
+    pattern: Regex,
+    /// A command is also read as a rule that denies would read it.
+    rule: Option<Rule>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,34 +106,27 @@ impl Moment {
 
 impl Hook {
     fn read(moment: Moment, matcher: &Value, handler: &Value) -> Result<Self, String> {
-        let pattern = |pattern: &str| {
-            Regex::new(pattern).map_err(|_| {
-                format!(
-                    "has the pattern {:?}, which is no regular expression",
-                    one_line(pattern, 80)
-                )
-            })
-        };
         let is_list = |text: &str| {
             text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-|, ".contains(letter))
         };
-        let matcher = match matcher.as_str().unwrap_or_default().trim() {
+        let matcher = matcher.as_str().unwrap_or_default().trim();
+        // `Bash(git push *)` belongs under `if`, and as a regular expression would match no tool.
+        let is_condition = matcher.split_once('(').is_some_and(|(tool, rest)| {
+            !tool.is_empty()
+                && tool.chars().all(char::is_alphabetic)
+                && rest.ends_with(')')
+                && rest.contains([' ', ':', '/', '*'])
+                && !rest.contains(".*")
+        });
+        let condition = handler["if"].as_str().or(is_condition.then_some(matcher));
+        let matcher = match matcher {
             "" | "*" => Matcher::Any,
+            _ if is_condition => Matcher::Any,
             names if is_list(names) => {
                 Matcher::Names(names.split(['|', ',']).map(|name| name.trim().to_owned()).collect())
             }
-            other => Matcher::Pattern(pattern(other)?),
+            other => Matcher::Pattern(regex_of(other)?),
         };
-        let condition = handler["if"].as_str().map(|rule| {
-            let (tool, subject) =
-                rule.strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule, "*"));
-            let pieces: Vec<_> = subject.replace(":*", "*").split('*').map(regex::escape).collect();
-            // Any command of a chain counts, as does the end of a path.
-            Ok::<_, String>((
-                tool.to_owned(),
-                pattern(&format!(r"(?s)(^|[;&|(\n/]\s*){}\s*($|[;&|)\n])", pieces.join(".*")))?,
-            ))
-        });
         Ok(Self {
             moment,
             command: handler["command"].as_str().ok_or("has no command")?.to_owned(),
@@ -133,7 +135,7 @@ impl Hook {
             timeout_ms: handler["timeout"].as_f64().map(|seconds| (seconds * 1e3) as u64),
             is_async: handler["async"] == true,
             matcher,
-            condition: condition.transpose()?,
+            condition: condition.map(Condition::read).transpose()?,
         })
     }
 
@@ -149,7 +151,7 @@ impl Hook {
             && self
                 .condition
                 .as_ref()
-                .is_none_or(|(tool, pattern)| is_named(tool) && pattern.is_match(subject))
+                .is_none_or(|condition| is_named(&condition.tool) && condition.holds(subject))
     }
 
     pub fn line(&self) -> String {
@@ -157,4 +159,31 @@ impl Hook {
             .concat()
             .join(" ")
     }
+}
+
+impl Condition {
+    fn read(text: &str) -> Result<Self, String> {
+        let (tool, subject) =
+            text.strip_suffix(')').and_then(|text| text.split_once('(')).unwrap_or((text, "*"));
+        let rule = Rule::parse(subject)
+            .ok()
+            .filter(|_| tool.eq_ignore_ascii_case("bash") && subject.ends_with('*'));
+        let loose = subject.trim_start_matches("./").replace("**/", "*").replace(":*", "*");
+        let pieces: Vec<_> = loose.split('*').map(regex::escape).collect();
+        // Any command of a chain counts, as does the end of a path.
+        let pattern =
+            regex_of(&format!(r"(?s)(^|[;&|(\n/]\s*){}\s*($|[;&|)\n])", pieces.join(".*")))?;
+        Ok(Self { tool: tool.to_owned(), pattern, rule })
+    }
+
+    fn holds(&self, subject: &str) -> bool {
+        self.pattern.is_match(subject)
+            || self.rule.as_ref().is_some_and(|rule| rule.may_match(subject))
+    }
+}
+
+fn regex_of(pattern: &str) -> Result<Regex, String> {
+    Regex::new(pattern).map_err(|_| {
+        format!("has the pattern {:?}, which is no regular expression", one_line(pattern, 80))
+    })
 }

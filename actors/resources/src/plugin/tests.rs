@@ -66,13 +66,21 @@ fn a_hook_applies_by_its_matcher_and_its_condition() {
         ("Ba.*", None, "", true),
         ("", Some("Bash(rm *)"), "cd x && rm -rf y", true),
         ("", Some("Bash(rm *)"), "confirm it", false),
+        ("", Some("Bash(git push *)"), "git push", true),
+        ("", Some("Bash(git push *)"), "A=1 git -C x push origin", true),
+        ("", Some("Bash(git push *)"), "git status", false),
+        ("Bash(git push *)", None, "git push", true),
+        ("Bash(git push *)", None, "ls", false),
+        ("Bash(.*)", None, "ls", true),
+        ("", Some("Read(./a.txt)"), "a.txt", true),
+        ("", Some("Read(src/**/*.rs)"), "/project/src/a.rs", true),
         ("*", Some("Edit(*.rs)"), "a.rs", false),
     ] {
         let read = hooks::read(
             &json!({"PreToolUse": [{"matcher": matcher, "hooks": [{"command": "x", "if": condition}]}]}),
         );
         assert_eq!(
-            read.hooks[0].applies(&["Bash".to_owned()], subject),
+            read.hooks[0].applies(&["Bash".to_owned(), "Read".to_owned()], subject),
             applies,
             "{matcher} {subject}"
         );

@@ -1,6 +1,7 @@
 //! Checks what a run in a client's world would need, and lists its provider's models.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rutter_core::model::ModelAddress;
@@ -9,7 +10,8 @@ use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::session::Standing;
 use rutter_core::view::Level;
 use rutter_providers::Endpoint;
-use rutter_resources::instructions;
+use rutter_resources::config::ConfigFile;
+use rutter_resources::{instructions, locations};
 
 use super::{Runtime, Scope};
 use crate::client::Client;
@@ -51,6 +53,7 @@ impl Runtime {
                 Ok(settings) => check_settings(settings, &workspace.path, &cwd),
                 Err(refusal) => vec![check("config", Level::Error, &refusal.message)],
             });
+            checks.extend(check_claude_guards(&owner, &workspace.path));
             (checks, settings.ok().map(|settings| settings.endpoint(&owner, &Standing::default())))
         })
         .await?;
@@ -177,6 +180,29 @@ fn check_program(client: &Client, program: &str) -> Check {
         Some(path) => check(program, Level::Info, path.display().to_string()),
         None => check(program, Level::Warning, "not on PATH; install it, since the tools use it"),
     }
+}
+
+/// Claude Code's skills and servers are used as they are, so a user would count on its guards too.
+fn check_claude_guards(client: &Client, workspace: &Path) -> Vec<Check> {
+    let project =
+        ["settings.json", "settings.local.json"].map(|name| workspace.join(".claude").join(name));
+    let personal = locations::claude_home(&client.env).map(|home| home.join("settings.json"));
+    let has_guards = |path: &PathBuf| {
+        let settings = ConfigFile::read(path).ok().flatten().and_then(|file| file.parse().ok());
+        settings.is_some_and(|settings| {
+            settings["hooks"].as_object().is_some_and(|hooks| !hooks.is_empty())
+                || settings["permissions"]["deny"].get(0).is_some()
+        })
+    };
+    let guarded: BTreeSet<_> = project.into_iter().chain(personal).filter(has_guards).collect();
+    let warn = |path: PathBuf| {
+        let detail = format!(
+            "the hooks and deny rules in {} do not apply here; copy those that you want to Rutter's configuration",
+            path.display()
+        );
+        check("config", Level::Warning, detail)
+    };
+    guarded.into_iter().map(warn).collect()
 }
 
 fn check_settings(settings: &Settings, workspace: &Path, cwd: &Path) -> Vec<Check> {

@@ -176,6 +176,14 @@ fn find(
         }
         (None, Some(warning)) => Err(Refusal::invalid(format!("this cannot be used: {warning}"))),
         (None, None) if is_skill => Err(no_such_skill(bare)),
+        // No path is spelt so.
+        (None, None) if name.contains(':') && !name.contains(['/', '.']) => {
+            let message = format!(
+                "there is no command /{}; see that its plugin is on, or its project trusted",
+                one_line(name, 80)
+            );
+            Err(Refusal::new(ErrorCode::UnknownCommand, message))
+        }
         (None, None) => Ok(None),
     }
 }

@@ -17,6 +17,7 @@ pub use replay::{DiffArgs, ForkArgs, GcArgs, ReplayArgs, RewindArgs};
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
 
@@ -30,6 +31,18 @@ Examples:
   rutter run \"Fix the failing test\" --allow-write --allow-process
   git diff | rutter run \"Review this change\" - --read-only
   rutter resume --last \"Now add a test for it\" --allow-write --allow \"cargo test\"";
+
+/// Other agents take a prompt with no command, or `-p`, and go on with `-c`.
+pub fn with_tip(mut error: clap::Error) -> clap::Error {
+    let tip = match std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().as_ref() {
+        "-c" | "--continue" | "-r" | "--resume" => "to go on with a session, use `rutter resume`",
+        "-p" | "--print" => "to send a prompt, use `rutter run PROMPT`",
+        words if words.contains(' ') => "to send a prompt, use `rutter run PROMPT`",
+        _ => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
+}
 
 /// A coding agent that keeps everything it does in a durable log.
 #[derive(Parser)]

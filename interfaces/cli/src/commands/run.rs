@@ -12,7 +12,7 @@ use super::{attached, interactive, proof, rerun};
 use crate::args::{PromptArgs, ResumeArgs, RunArgs};
 use crate::exit::{Exit, Usage};
 use crate::flags::Flags;
-use crate::input::Draft;
+use crate::input::{self, Draft};
 use crate::output;
 use crate::signals::Signals;
 
@@ -27,7 +27,14 @@ pub async fn run(args: RunArgs, flags: &Flags) -> anyhow::Result<Exit> {
         let prompt = draft.upload(host).await?;
         let signals = Signals::listen()?;
         let job = Job::start_with(host, &flags.cwd()?, prompt, criteria).await?;
-        hand_over(host, job, signals, &args.prompt, flags).await
+        let exit = hand_over(host, job, signals, &args.prompt, flags).await;
+        // Only by now has a slow command before the pipe had time to write.
+        if !flags.quiet && input::was_left_unread() {
+            output::note(
+                "warning: standard input was not read; add `-` to send it with the prompt",
+            );
+        }
+        exit
     })
     .await
 }

@@ -60,13 +60,7 @@ impl App {
             Some(Trigger::Path(query)) => self.suggest_paths(query, typed),
             Some(Trigger::Arguments(_)) => self.suggest_arguments(typed),
             _ if typed.starts_with("/agent:") => self.suggest_agents(typed),
-            _ => {
-                self.completion = Completion {
-                    suggestions: self.suggest_commands(&typed[1..]),
-                    typed,
-                    ..Completion::default()
-                }
-            }
+            _ => self.suggest_commands(typed),
         }
     }
 
@@ -82,14 +76,9 @@ impl App {
                     return;
                 };
                 app.commands = commands.items;
-                if let Some(query) = app
-                    .completion
-                    .typed
-                    .strip_prefix('/')
-                    .filter(|query| !query.starts_with("agent:") && !query.contains(' '))
-                {
-                    (app.completion.suggestions, app.completion.selected) =
-                        (app.suggest_commands(query), 0);
+                let typed = app.completion.typed.clone();
+                if typed.starts_with('/') && !typed.starts_with("/agent:") && !typed.contains(' ') {
+                    app.suggest_commands(typed);
                 }
             },
         );
@@ -102,12 +91,18 @@ impl App {
         chosen.accepted
     }
 
-    fn suggest_commands(&self, query: &str) -> Vec<Suggestion> {
+    fn suggest_commands(&mut self, typed: String) {
+        let query = &*typed[1..].to_lowercase();
         let mut commands = fuzzy(query, &self.commands, |command| {
             format!("{} {}", command.name, command.aliases.join(" "))
         });
         commands.sort_by_key(|command| {
             command.name != query && !command.aliases.iter().any(|alias| alias == query)
+        });
+        // `/clean` must not be taken for `/clear`.
+        let is_passive = commands.first().is_some_and(|first| {
+            let mut names = first.aliases.iter().chain([&first.name]);
+            first.source.is_none() && !names.any(|name| name.starts_with(query))
         });
         let suggestions = commands.into_iter().map(|command| Suggestion {
             label: format!("/{}", command.name),
@@ -123,7 +118,8 @@ impl App {
             },
             insert: format!("/{} ", command.name),
         });
-        suggestions.collect()
+        let suggestions = suggestions.collect();
+        self.completion = Completion { suggestions, selected: 0, typed, is_passive };
     }
 
     fn suggest_arguments(&mut self, typed: String) {

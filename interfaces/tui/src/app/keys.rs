@@ -151,6 +151,9 @@ impl App {
         let page =
             ratatui::crossterm::terminal::size().map_or(10, |(_, rows)| i32::from(rows) * 2 / 3);
         match action {
+            Action::Submit if self.editor.before_cursor().ends_with('\\') => {
+                self.editor.replace_before_cursor(1, "\n")
+            }
             Action::Submit => self.submit(Delivery::Steer),
             // With nothing to wait for, a stray Tab must not send a half-written prompt.
             Action::Queue if self.is_working() => self.submit(Delivery::FollowUp),

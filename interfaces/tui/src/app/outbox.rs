@@ -109,15 +109,7 @@ impl App {
             return;
         };
         self.is_sending = true;
-        let new_session = CreateSession {
-            workspace: self.options.identity.cwd.display().to_string(),
-            model: self
-                .carried_model
-                .as_ref()
-                .map(|address| format!("{}/{}", address.provider, address.model)),
-            agent: self.chosen_agent.clone(),
-            ..CreateSession::default()
-        };
+        let new_session = self.new_session();
         let was_new = self.session.is_none();
         self.spawn(
             next.send(host, self.session_id(), new_session),
@@ -130,6 +122,18 @@ impl App {
                 app.send_next();
             },
         );
+    }
+
+    pub fn new_session(&self) -> CreateSession {
+        CreateSession {
+            workspace: self.options.identity.cwd.display().to_string(),
+            model: self
+                .carried_model
+                .as_ref()
+                .map(|address| format!("{}/{}", address.provider, address.model)),
+            agent: self.chosen_agent.clone(),
+            ..CreateSession::default()
+        }
     }
 
     /// Looks a session up, holding whatever is typed meanwhile until it is known where that goes.

@@ -1,6 +1,6 @@
 //! Slash commands. The host's registry names them; those that need a screen are carried out here.
 
-use rutter_core::protocol::{RewindStep, RunCommand, RunsIn};
+use rutter_core::protocol::{RewindStep, RunCommand, RunsIn, command_in_place_of};
 use rutter_tui_input::fuzzy;
 
 use crate::app::{App, Outgoing, new_request_id};
@@ -142,7 +142,8 @@ impl App {
         let nearest = fuzzy(typed, &self.commands, |command| command.name.clone())
             .first()
             .map(|command| command.name.clone());
-        let advice = nearest
+        let advice = command_in_place_of(typed)
+            .or(nearest.as_deref())
             .map_or_else(|| "/help lists them".to_owned(), |name| format!("did you mean /{name}?"));
         self.put_back(typed, args, &format!("There is no command /{typed}; {advice}"));
     }

@@ -120,6 +120,13 @@ fn ask_address(app: &mut App, attempt: Attempt) {
         .clone()
         .or_else(|| attempt.provider.as_ref()?.base_url.clone());
     let field = Field::new("Address", move |app, url| {
+        if !url.contains("://") {
+            app.flash(
+                "An address starts with http:// or https://. Check this one, then press Enter.",
+            );
+            let whole = format!("http://{url}");
+            return ask_address(app, attempt.with_values(|values| values.base_url = Some(whole)));
+        }
         let attempt = attempt.with_values(|values| values.base_url = Some(url));
         if attempt.provider.is_some() {
             ask_key_if_missing(app, attempt)

@@ -35,10 +35,11 @@ impl App {
     }
 
     fn list_servers(&mut self, list: McpList, selected: usize) {
+        let lacks_consent = list.consent == McpConsent::Missing;
         let server_row = |(position, server): (usize, &McpServer)| {
             let (own, switch) =
                 (server.clone(), Change::Switch(server.name.clone(), !server.enabled));
-            Row::new(&server.name, move |app| app.show_server(&own, position))
+            Row::new(&server.name, move |app| app.show_server(&own, position, lacks_consent))
                 .detail(&server.standing())
                 .note(&format!("{}: {}", server.scope.name(), server.target))
                 .on_tab(
@@ -47,17 +48,10 @@ impl App {
                 )
         };
         let mut rows: Vec<_> = list.items.iter().enumerate().map(server_row).collect();
-        let needs_consent = list.consent == McpConsent::Missing
-            && list.items.iter().any(|server| server.state == McpState::NotAllowed);
+        let needs_consent =
+            lacks_consent && list.items.iter().any(|server| server.state == McpState::NotAllowed);
         if needs_consent {
-            rows.push(Row::new(
-                "Allow them until I leave",
-                changing(Change::Allow { remember: false }, 0),
-            ));
-            rows.push(
-                Row::new("Always allow them", changing(Change::Allow { remember: true }, 0))
-                    .detail("in every project that you trust"),
-            );
+            rows.extend(consent_rows(0));
         } else if matches!(list.consent, McpConsent::Granted | McpConsent::Remembered) {
             rows.push(Row::new("Stop allowing them", changing(Change::Disallow, 0)));
         }
@@ -92,14 +86,18 @@ impl App {
         }
     }
 
-    fn show_server(&mut self, server: &McpServer, position: usize) {
+    fn show_server(&mut self, server: &McpServer, position: usize, lacks_consent: bool) {
         let name = || server.name.clone();
+        let needs_consent = lacks_consent && server.state == McpState::NotAllowed;
         let mut rows = vec![Row::new(
             if server.enabled { "Turn off" } else { "Turn on" },
             changing(Change::Switch(name(), !server.enabled), position),
         )];
         if !matches!(server.state, McpState::Disabled | McpState::Invalid | McpState::NotAllowed) {
             rows.insert(0, Row::new("Reconnect", changing(Change::Restart(name()), position)));
+        }
+        if needs_consent {
+            rows.splice(..0, consent_rows(position));
         }
         if matches!(server.state, McpState::NeedsSignIn | McpState::SigningIn) {
             let own = name();
@@ -133,6 +131,7 @@ impl App {
             Some(server.standing()),
             Some(server.target.clone()),
             server.path.as_ref().map(|path| format!("Defined in {}", path.display())),
+            needs_consent.then(|| MCP_CONSEQUENCES.to_owned()),
             Some(String::new()),
         ];
         let lines: Vec<_> = facts
@@ -177,6 +176,14 @@ impl App {
             app.show(field.explained("If your browser is on another machine, it ends at a page that does not load. Paste that address here."));
         });
     }
+}
+
+fn consent_rows(position: usize) -> [Row; 2] {
+    [
+        Row::new("Allow them until I leave", changing(Change::Allow { remember: false }, position)),
+        Row::new("Always allow them", changing(Change::Allow { remember: true }, position))
+            .detail("in every project that you trust"),
+    ]
 }
 
 impl Change {

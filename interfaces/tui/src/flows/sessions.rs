@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rutter_client::{Error, Host, SessionQuery};
 use rutter_core::model::ModelAddress;
-use rutter_core::protocol::{Cancel, Sharing};
+use rutter_core::protocol::{Cancel, CreateSession, Sharing};
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::text::head;
 use rutter_core::time::Timestamp;
@@ -29,8 +29,15 @@ impl App {
             address.filter(|address| has_flag || address.provider != ModelAddress::CUSTOM);
         self.chosen_agent =
             self.outlook.as_ref().and_then(|outlook| Some(outlook.agent.as_ref()?.id.clone()));
-        self.recall_outbox();
-        self.switch_session(None);
+        let Some(SessionSummary { preset, sandbox, effort, .. }) =
+            self.session.as_ref().map(|open| open.overview.session.clone()).filter(has_choices)
+        else {
+            self.recall_outbox();
+            return self.switch_session(None);
+        };
+        // Only a session can hold these, and a narrowed one must not give way to a wider.
+        let request = CreateSession { preset, sandbox, effort, ..self.new_session() };
+        self.open_session(async move |host| Ok(host.create_session(&request).await?.session.id));
     }
 
     pub fn resume(&mut self, id: String) {
@@ -152,4 +159,8 @@ pub(super) fn age(moment: Timestamp, now: Timestamp) -> String {
         minutes @ ..2_880 => format!("{} h ago", minutes / 60),
         minutes => format!("{} days ago", minutes / 1_440),
     }
+}
+
+fn has_choices(session: &SessionSummary) -> bool {
+    session.preset.is_some() || session.sandbox.is_some() || session.effort.is_some()
 }

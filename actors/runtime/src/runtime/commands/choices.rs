@@ -13,7 +13,7 @@ use crate::client::Client;
 use crate::responder::Responder;
 use crate::runtime::{Runtime, Scope};
 use crate::services::blocking;
-use crate::settings::{AUTO_EFFORT, Settings};
+use crate::settings::{AUTO_EFFORT, EFFORTS, Settings};
 
 const MAX_MODEL_BYTES: usize = 512;
 const MAX_EFFORT_BYTES: usize = 32;
@@ -68,6 +68,11 @@ impl Runtime {
                 .await?;
         }
         Ok(match self.outlook(client, Scope::Session(id)).await?.effort {
+            Some(effort) if !EFFORTS.contains(&&*effort) => format!(
+                "The effort is **{}**, which your provider may refuse. The usual ones are {}.",
+                escape(effort),
+                EFFORTS.join(", ")
+            ),
             Some(effort) => format!("The effort is **{}**.", escape(effort)),
             None => format!("The effort is **{AUTO_EFFORT}**: the provider decides."),
         })

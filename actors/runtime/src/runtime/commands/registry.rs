@@ -1,6 +1,6 @@
 //! The one list of slash commands, which every front-end offers.
 
-use rutter_core::protocol::{CommandInfo, RunsIn};
+use rutter_core::protocol::{CommandInfo, RunsIn, command_in_place_of};
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::text::one_line;
 
@@ -353,9 +353,10 @@ fn unknown(name: &str) -> Refusal {
     let nearest = known
         .map(|known| (strsim::jaro_winkler(name, known), known))
         .max_by(|(one, _), (other, _)| one.total_cmp(other));
-    let hint = match nearest {
-        Some((likeness, known)) if likeness >= LIKENESS => format!("did you mean /{known}?"),
-        _ => "/help lists the commands".to_owned(),
+    let nearest = nearest.filter(|(likeness, _)| *likeness >= LIKENESS).map(|(_, known)| *known);
+    let hint = match command_in_place_of(name).or(nearest) {
+        Some(known) => format!("did you mean /{known}?"),
+        None => "/help lists the commands".to_owned(),
     };
     Refusal::new(
         ErrorCode::UnknownCommand,
