@@ -138,9 +138,10 @@ impl Database {
             .map_or(&*sheet.columns, std::slice::from_ref)
             .iter()
             .filter(|_| !filter.is_empty());
+        let (test, pattern) = search_for(filter);
         // A list, since a long chain of ORs would nest too deeply.
         let tests: Vec<_> = searched
-            .map(|column| format!("{} LIKE ?1 ESCAPE '!'", quoted(&column.name)))
+            .map(|column| format!("{} {test}", quoted(&column.name)))
             .chain(["?1 = '%%'".to_owned()])
             .collect();
         let direction = if wanted.descending == Some(true) { "DESC" } else { "ASC" };
@@ -155,8 +156,6 @@ impl Database {
             quoted(&sheet.table),
             tests.join(", ")
         );
-        let pattern =
-            format!("%{}%", filter.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
 
         let (mut last, of) = (
             self.last_view.lock().unwrap_or_else(PoisonError::into_inner),
@@ -233,4 +232,23 @@ fn json_of(cell: ValueRef) -> Value {
         ValueRef::Real(number) => format!("{number:.14e}").parse::<f64>().unwrap_or(number).into(),
         ValueRef::Text(text) | ValueRef::Blob(text) => String::from_utf8_lossy(text).into(),
     }
+}
+
+/// A test for text that holds the filter in either case, and its parameter.
+fn search_for(filter: &str) -> (&'static str, String) {
+    // `LIKE` is the quicker, but knows the case of ASCII alone.
+    if filter.is_ascii() {
+        let literal = filter.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        return ("LIKE ?1 ESCAPE '!'", format!("%{literal}%"));
+    }
+    let either_case = |letter: char| {
+        let cases = [letter.to_lowercase().collect::<String>(), letter.to_uppercase().collect()];
+        let others: String = cases.into_iter().filter(|case| case.chars().count() == 1).collect();
+        if letter.is_alphabetic() || "*?[".contains(letter) {
+            format!("[{letter}{others}]")
+        } else {
+            letter.into()
+        }
+    };
+    ("GLOB ?1", format!("*{}*", filter.chars().map(either_case).collect::<String>()))
 }

@@ -266,3 +266,12 @@ fn a_cell_that_a_spreadsheet_would_run_is_marked_as_text() {
         b"a,b\n'=1+1,-2\n\"'@x,y\",'-2+3\n"
     );
 }
+
+#[test]
+fn a_filter_knows_the_case_of_any_letter() {
+    let database = open("a.csv", "town,n\nÁVILA,1\nMálaga [*],2\nMálaga x,3\n").unwrap();
+    for (filter, found) in [("ávila", 1), ("MÁLAGA", 2), ("ÁLAGA [*]", 1), ("á?", 0)] {
+        let wanted = RowQuery { filter: Some(filter.into()), ..RowQuery::default() };
+        assert_eq!(database.rows(&wanted, 9).unwrap().rows.len(), found, "{filter}");
+    }
+}

@@ -14,6 +14,8 @@ const MOST_RANKED: usize = 500;
 /// What being the newest of those, or pinned, adds to a score of 1.
 const RECENCY_WEIGHT: f64 = 0.2;
 const PIN_WEIGHT: f64 = 0.3;
+/// Fewer begin too many words.
+const LEAST_PREFIX_CHARS: usize = 3;
 const NEIGHBOURS: i64 = 5;
 
 #[derive(Clone)]
@@ -43,6 +45,13 @@ impl Index {
             let mut partial = self.ranked(query, &phrases.join(" OR "))?;
             partial.retain(|row| !rows.contains(row));
             rows.extend(partial);
+        }
+        // It may be a word that is still being typed.
+        if let [word] = &phrases[..]
+            && rows.is_empty()
+            && filter.words.trim().chars().count() >= LEAST_PREFIX_CHARS
+        {
+            rows = self.ranked(query, &format!("{word} *"))?;
         }
         let page = rows.into_iter().skip(filter.offset).take(filter.limit);
         Ok(page

@@ -33,7 +33,7 @@ fn a_search_finds_words_in_any_form_and_keeps_to_its_project() {
         found(&index, "how do I DEPLOY to staging?"),
         ["Deploying needs the staging key", "I deploy on Fridays"]
     );
-    for words in ["configuracion", "数据库", "\"configuración\" NEAR( * - ^"] {
+    for words in ["configuracion", "confi", "数据库", "\"configuración\" NEAR( * - ^"] {
         assert_eq!(found(&index, words), ["La configuración: 数据库连接"], "{words}");
     }
     assert_eq!(found(&index, "*"), [""; 0]);

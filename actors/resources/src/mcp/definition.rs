@@ -237,7 +237,7 @@ impl Reader<'_> {
             let value = value.or(default.map(str::to_owned)).ok_or_else(|| {
                 match name.strip_prefix("user_config.") {
                     Some(key) => {
-                        format!("it needs a value for {key}; set that under plugins.options")
+                        format!("it needs a value for {key}; set that in /plugins")
                     }
                     None => {
                         format!("the variable {name} is not set; export it, and start Rutter again")

@@ -208,13 +208,16 @@ impl Sources<'_> {
 
 /// The definition for an address, a command line, or the JSON that a server's documentation gives.
 pub fn read_typed(typed: &str) -> Result<Value, String> {
-    let text = typed.trim().to_owned();
+    let text = typed.trim();
+    // One entry of an `mcpServers` section, cut out of its file.
+    let is_entry = text.starts_with('"') && text.trim_end_matches(',').ends_with('}');
+    let text = if is_entry { format!("{{{text}}}") } else { text.to_owned() };
     if !text.starts_with('{') {
         let is_address = text.to_lowercase().starts_with("http") && text.contains("://");
         return Ok(if is_address {
             json!({"type": "http", "url": text})
         } else {
-            json!({"command": text})
+            read_command_line(text)
         });
     }
     let (_, servers) = servers_in(&ConfigFile { path: PathBuf::new(), text })?;
@@ -224,6 +227,23 @@ pub fn read_typed(typed: &str) -> Result<Value, String> {
     let [only] = <[Value; 1]>::try_from(servers.into_values().collect::<Vec<_>>())
         .map_err(|_| "that does not define exactly one server; add them one at a time")?;
     Ok(only)
+}
+
+/// Variables may stand before the program, as in a shell.
+fn read_command_line(line: String) -> Value {
+    let words = shlex::split(&line).unwrap_or_default();
+    let is_name =
+        |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let variables =
+        words.iter().map_while(|word| word.split_once('=').filter(|(name, _)| is_name(name)));
+    let variables: Vec<_> =
+        variables.map(|(name, value)| (name.to_owned(), json!(value))).collect();
+    match words[variables.len()..].split_first().filter(|_| !variables.is_empty()) {
+        Some((program, args)) => {
+            json!({"command": program, "args": args, "env": Map::from_iter(variables)})
+        }
+        None => json!({"command": line}),
+    }
 }
 
 /// With the keys that they lie under: Claude Code's and Cursor's, VS Code's, or none.

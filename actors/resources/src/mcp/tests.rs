@@ -55,10 +55,13 @@ fn a_server_can_be_typed_or_pasted_in_any_usual_form() {
     for typed in [
         " npx -y files\n",
         r#"{"command": "npx -y files"}"#,
+        r#""files": {"command": "npx -y files"},"#,
         r#"{"mcpServers": {"files": {"command": "npx -y files"},}}"#,
     ] {
         assert_eq!(super::read_typed(typed).as_ref(), Ok(&program));
     }
+    let with_key = serde_json::json!({"command": "files", "args": ["a=b"], "env": {"KEY": "x y"}});
+    assert_eq!(super::read_typed("KEY='x y' files a=b"), Ok(with_key));
     assert_eq!(super::read_typed("HTTPS://example.com/mcp").unwrap()["type"], "http");
     assert!(super::read_typed(r#"{"a": {}, "b": {}}"#).unwrap_err().contains("one at a time"));
 }

@@ -22,6 +22,7 @@ import { useRows, type View } from "./useRows";
 
 /** As a row's index. */
 const HEADER = -1;
+const [LEAST_PX, MOST_PX, STEP_PX] = [48, 2_000, 32];
 
 interface Props {
   file: DataFile;
@@ -37,6 +38,7 @@ export function Grid({ file, sheet, view, onSort }: Props): ReactNode {
   const [height, setHeight] = useState(0);
   const [top, setTop] = useState(0);
   const [active, setActive] = useState({ row: HEADER, column: 0 });
+  const [widths, setWidths] = useState<Record<number, number>>({});
   const { total, error, at } = useRows(file, view, top);
   const [count, shown] = [total ?? 0, height / ROW_PX - 1];
   const scale = scaleOf(count, shown);
@@ -68,24 +70,34 @@ export function Grid({ file, sheet, view, onSort }: Props): ReactNode {
     setTop(revealing);
   }
 
+  /** `to` is given the box of the column's header. */
+  function resize(column: number, to: (box: DOMRect) => number): void {
+    const box = document.getElementById(`${id}${HEADER}-${column}`)?.getBoundingClientRect();
+    if (box) setWidths({ ...widths, [column]: Math.max(LEAST_PX, Math.min(to(box), MOST_PX)) });
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
     const { row, column } = active;
     const [isFar, page] = [event.ctrlKey || event.metaKey, Math.floor(shown)];
-    const copy = () =>
-      navigator.clipboard
-        ?.writeText(String(at(row)?.[column] ?? ""))
-        .then(() => announce(copied), toastError);
+    const copy = (text: string) =>
+      navigator.clipboard?.writeText(text).then(() => announce(copied), toastError);
+    const sideways = (by: number) =>
+      event.altKey ? resize(column, ({ width }) => width + by * STEP_PX) : moveTo(row, column + by);
     const keys: Record<string, (() => unknown) | undefined> = {
       ArrowUp: () => moveTo(row - 1, column),
       ArrowDown: () => moveTo(row + 1, column),
-      ArrowLeft: () => moveTo(row, column - 1),
-      ArrowRight: () => moveTo(row, column + 1),
+      ArrowLeft: () => sideways(-1),
+      ArrowRight: () => sideways(1),
       PageUp: () => moveTo(row - page, column),
       PageDown: () => moveTo(row + page, column),
       Home: () => moveTo(isFar ? 0 : row, 0),
       End: () => moveTo(isFar ? Infinity : row, Infinity),
       Enter: () => row === HEADER && onSort(sheet.columns[column]?.name ?? ""),
-      c: isFar && getSelection()?.isCollapsed ? copy : undefined,
+      c:
+        isFar && getSelection()?.isCollapsed
+          ? () => copy(String(at(row)?.[column] ?? ""))
+          : undefined,
+      C: isFar ? () => copy((at(row) ?? []).map(asField).join("\t")) : undefined,
     };
     if (!keys[event.key]) return;
     event.preventDefault();
@@ -99,7 +111,9 @@ export function Grid({ file, sheet, view, onSort }: Props): ReactNode {
   });
   const layout = {
     "--columns": sheet.columns
-      .map(({ type }) => `minmax(${type === "text" ? 150 : 110}px, 1fr)`)
+      .map(({ type }, column) =>
+        widths[column] ? `${widths[column]}px` : `minmax(${type === "text" ? 150 : 110}px, 1fr)`,
+      )
       .join(" "),
     "--digits": String(sheet.rows).length,
     height: height + scale.travel,
@@ -139,6 +153,19 @@ export function Grid({ file, sheet, view, onSort }: Props): ReactNode {
                   {view.sort === name &&
                     (view.descending ? <ArrowDown aria-hidden /> : <ArrowUp aria-hidden />)}
                   {unit ? `${name} (${unit})` : name}
+                  <i
+                    aria-hidden
+                    className={styles.edge}
+                    onClick={(event) => event.stopPropagation()}
+                    onPointerDown={({ currentTarget, pointerId }) =>
+                      currentTarget.setPointerCapture(pointerId)
+                    }
+                    onPointerMove={({ buttons, clientX, currentTarget, pointerId }) =>
+                      buttons &&
+                      currentTarget.hasPointerCapture(pointerId) &&
+                      resize(column, ({ left }) => clientX - left)
+                    }
+                  />
                 </span>
               ))}
             </div>
@@ -183,4 +210,10 @@ export function Grid({ file, sheet, view, onSort }: Props): ReactNode {
       )}
     </>
   );
+}
+
+/** For pasting into a spreadsheet, where text must stay one cell and no formula. */
+function asField(value: unknown): string {
+  const field = String(value ?? "").replace(/[\t\r\n]+/g, " ");
+  return typeof value === "string" && /^\s*["=+@-]/.test(field) ? `'${field}` : field;
 }

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { api, call } from "../api/client";
 import type { DataFile, Sheet } from "../api/schema";
+import { DownloadLink } from "../artifacts/ResultCard";
 import { Select } from "../settings/Select";
 import { useText } from "../text/text";
 import { Failure, Loading } from "../ui/status";
@@ -88,6 +89,7 @@ function SheetView({ file, sheet }: { file: DataFile; sheet: Sheet }): ReactNode
             </option>
           ))}
         </Select>
+        <DownloadLink name={file.name} href={`/api/blobs/${file.sha256}`} />
       </form>
       <Grid file={file} sheet={sheet} view={view} onSort={sortBy} />
     </>
