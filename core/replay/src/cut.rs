@@ -57,6 +57,8 @@ pub fn before(entry: &Entry, earlier: impl Iterator<Item = Entry>) -> Option<u64
     let leads_up_to_it = |other: &Entry| match &other.event {
         Event::InputQueued(queued) => queued.request_id == prompt.request_id,
         Event::SessionTitled(titled) => titled.source == TitleSource::Prompt,
+        // Its tables, which only that prompt tells the model of.
+        Event::DatasetAdded(_) | Event::ToolsLoaded(_) if other.run.is_none() => true,
         Event::InputDelivered(_) | Event::TurnCompleted(_) => false,
         _ => other.run.is_some() && other.run == entry.run,
     };

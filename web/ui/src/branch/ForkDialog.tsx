@@ -3,7 +3,7 @@
 import { type ReactNode, useId, useState } from "react";
 import useSWR from "swr";
 import { api, call, inSession, newRequestId } from "../api/client";
-import type { Fork, TranscriptMessage } from "../api/schema";
+import type { DataFile, Fork, TranscriptMessage } from "../api/schema";
 import { putBack } from "../composer/draft";
 import { asAttachments } from "../composer/uploads";
 import { isComposing, isTouchScreen, offerFocusToBox } from "../composer/state";
@@ -24,8 +24,11 @@ import { ForkModel } from "./ForkModel";
 import { labels } from "./labels";
 import { closeDialog, type Point } from "./open";
 import { Quote } from "./Quote";
+import { tablesAtEnd } from "./returned";
 import { text } from "./text";
 import { Toggle } from "./Toggle";
+
+const MOST_TABLES = 8;
 
 /** By session and prompt, so that closing the dialog loses no edit. */
 const edits = new Map<string, string>();
@@ -41,7 +44,7 @@ export function ForkDialog({ sessionId, point }: Props): ReactNode {
   const { data, error, mutate } = useSWR(
     seq ? ["message", sessionId, seq] : null,
     ([, sid, at]) => {
-      const params = { path: { sid }, query: { before: at + 1, limit: 1 } };
+      const params = { path: { sid }, query: { before: at + 1, limit: 1 + MOST_TABLES } };
       return call(api.GET("/api/sessions/{sid}/messages", { params }));
     },
     { revalidateOnFocus: false },
@@ -54,10 +57,16 @@ export function ForkDialog({ sessionId, point }: Props): ReactNode {
     );
   }
   const message = data?.items.find((item) => item.seq === seq)?.message;
-  return <Form sessionId={sessionId} point={point} message={message} />;
+  const tables = tablesAtEnd(data?.items.slice(0, -1) ?? []);
+  return <Form sessionId={sessionId} point={point} message={message} tables={tables} />;
 }
 
-function Form({ sessionId, point, message }: Props & { message?: TranscriptMessage }): ReactNode {
+function Form({
+  sessionId,
+  point,
+  message,
+  tables,
+}: Props & { message?: TranscriptMessage; tables: DataFile[] }): ReactNode {
   const words = useText(text).fork;
   const { cancel } = useText(common);
   const { readOnly } = useText(labels);
@@ -66,24 +75,31 @@ function Form({ sessionId, point, message }: Props & { message?: TranscriptMessa
   const editKey = JSON.stringify([sessionId, point]);
   const prompt = point && "before" in point && message?.role === "user" ? message : undefined;
   const images = prompt?.attachments ?? [];
-  const [written, setWritten] = useState(edits.get(editKey) ?? prompt?.text ?? "");
+  const [written, setWritten] = useState(
+    edits.get(editKey) ?? prompt?.display ?? prompt?.text ?? "",
+  );
   const [model, setModel] = useState<string>();
   const [worktree, setWorktree] = useState(false);
   const { attempt, isBusy, problem } = useAttempt();
-  const canSend = written.trim() !== "" || images.length > 0;
+  const canSend = written.trim() !== "" || images.length + tables.length > 0;
 
   async function fork(then: "send" | "keep"): Promise<void> {
     const body: Fork = { ...point, model, worktree };
     if (then === "send") {
       const attachments = images.map(({ hash }) => hash);
-      body.prompt = { requestId: newRequestId(), text: written.trimEnd(), attachments };
+      body.prompt = {
+        requestId: newRequestId(),
+        text: written.trimEnd(),
+        attachments,
+        datasets: tables,
+      };
     }
     const made = await call(
       api.POST("/api/sessions/{sid}/fork", { ...inSession(sessionId), body }),
     );
     // What the stream has said of it is newer.
     if (!(made.id in useLists.getState().sessions)) noteSession(made);
-    if (then === "keep") putBack(made.id, { text: written, images: asAttachments(images) });
+    if (then === "keep") putBack(made.id, { text: written, images: asAttachments(images), tables });
     edits.delete(editKey);
     closeDialog();
     go(sessionPath(made.id));

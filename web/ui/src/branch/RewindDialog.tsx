@@ -24,7 +24,7 @@ import { useSummary } from "./data";
 import styles from "./dialogs.module.css";
 import { labels } from "./labels";
 import { closeDialog, type RewindTarget } from "./open";
-import { imagesAfter, returnPrompt } from "./returned";
+import { attachedAfter, returnPrompt } from "./returned";
 import { RewindPreview } from "./RewindPreview";
 import { text } from "./text";
 
@@ -57,7 +57,7 @@ export function RewindDialog({ sessionId, target }: Props): ReactNode {
   const plan = isRunning ? undefined : preview.data;
 
   async function confirm(shown: RewindPlan): Promise<void> {
-    const images = imagesAfter(shown.toSeq);
+    const attached = attachedAfter(shown.toSeq);
     const done = await post({ ...request, ifSeq: shown.seq }).catch((error: unknown) => {
       void preview.mutate();
       throw error;
@@ -65,7 +65,7 @@ export function RewindDialog({ sessionId, target }: Props): ReactNode {
     closeDialog();
     go(sessionPath(sessionId));
     announce(shown.undoes ? words.undone : words.done);
-    returnPrompt(sessionId, done, images);
+    returnPrompt(sessionId, done, attached);
   }
 
   const actions = (

@@ -1,21 +1,26 @@
 // Gives a prompt that a rewind took back to the composer.
 
-import type { Image, RewindPlan } from "../api/schema";
+import type { DataFile, RewindPlan, TranscriptItem } from "../api/schema";
 import { draftOf, type Message, putBack } from "../composer/draft";
 import { asAttachments } from "../composer/uploads";
 import { offerFocusToBox } from "../composer/state";
 import { useSession } from "../state/session";
 
+type Attached = Omit<Message, "text">;
+
 /** The last that was given back, and the draft as it was before and after. */
 let last: { sessionId: string; before: Message; after: Message } | undefined;
 
-export function returnPrompt(sessionId: string, done: RewindPlan, images: Image[]): void {
+export function returnPrompt(sessionId: string, done: RewindPlan, attached: Attached): void {
   const draft = draftOf(sessionId);
-  const written = (): Message => ({ text: draft.getState().text, images: draft.getState().images });
+  const written = (): Message => {
+    const { text, images, tables = [] } = draft.getState();
+    return { text, images, tables };
+  };
   const before = written();
   if (done.scope === "files") return;
   if (typeof done.prompt === "string") {
-    putBack(sessionId, { text: done.prompt, images: asAttachments(images) });
+    putBack(sessionId, { text: done.prompt, ...attached });
     last = { sessionId, before, after: written() };
   } else if (done.undoes && last?.sessionId === sessionId) {
     // It is in the conversation again, so it leaves the box unless the user has touched it.
@@ -26,9 +31,24 @@ export function returnPrompt(sessionId: string, done: RewindPlan, images: Image[
 }
 
 /** Of the open session's first prompt after this event. */
-export function imagesAfter(seq: number): Image[] {
+export function attachedAfter(seq: number): Attached {
   const { items = [], hasMore } = useSession.getState().view?.messages ?? {};
-  if (hasMore && seq < (items[0]?.seq ?? 0)) return [];
-  const prompt = items.find((item) => item.seq > seq && item.message.role === "user")?.message;
-  return (prompt?.role === "user" && prompt.attachments) || [];
+  if (hasMore && seq < (items[0]?.seq ?? 0)) return { images: [] };
+  const later = items.filter((item) => item.seq > seq);
+  const place = later.findIndex(({ message }) => message.role === "user");
+  const prompt = later[place]?.message;
+  if (prompt?.role !== "user") return { images: [] };
+  return {
+    images: asAttachments(prompt.attachments ?? []),
+    tables: tablesAtEnd(later.slice(0, place)),
+  };
+}
+
+/** A prompt's tables are the cards just above it. */
+export function tablesAtEnd(items: TranscriptItem[]): DataFile[] {
+  const cards = items.map(({ message }) => (message.role === "notice" ? message.card : undefined));
+  const last = cards.slice(cards.findLastIndex((card) => card?.t !== "dataset") + 1);
+  return last.flatMap((card) =>
+    card?.t === "dataset" ? { name: card.name, sha256: card.sha256 } : [],
+  );
 }
