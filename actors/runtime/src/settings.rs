@@ -103,6 +103,9 @@ impl Settings {
     pub fn add_plugins(&mut self, client: &Client) {
         self.plugins = client.plugins.all(&self.config, &client.env);
         self.plugins.retain(|plugin| plugins::is_on(plugin, &self.config));
+        let secrets = self.stored_keys.iter().filter(|(name, _)| name.contains(":option:"));
+        self.config.plugins.secrets =
+            secrets.map(|(name, key)| (name.clone(), key.api_key.clone())).collect();
         let mut caller = None;
         for plugin in self.plugins.clone() {
             for provider in &plugin.contributions.providers {

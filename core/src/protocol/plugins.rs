@@ -58,6 +58,33 @@ pub struct PluginInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub update: Option<String>,
     pub providers: Vec<PluginProvider>,
+    #[serde(default)]
+    #[schema(required = true)]
+    pub options: Vec<PluginOption>,
+}
+
+/// A value that a plugin's `userConfig` asks the user for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PluginOption {
+    pub key: String,
+    pub title: String,
+    pub description: String,
+    /// It is stored with the keys, and never given back.
+    pub sensitive: bool,
+    /// It is required, and has no value yet.
+    pub is_missing: bool,
+    pub is_set: bool,
+    /// The user's or the default, unless it is sensitive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetPluginOption {
+    /// An empty one brings the default back.
+    pub value: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

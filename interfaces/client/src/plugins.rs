@@ -3,7 +3,7 @@
 use reqwest::Method;
 use rutter_core::protocol::{
     AddCatalog, InspectPlugin, InstallMcp, InstallPlugin, McpCatalog, McpList, NewPlugin, Page,
-    PluginCandidate, PluginCatalog, PluginInfo, SignIn, SignInStep, SwitchPlugin,
+    PluginCandidate, PluginCatalog, PluginInfo, SetPluginOption, SignIn, SignInStep, SwitchPlugin,
 };
 use serde_json::json;
 
@@ -42,6 +42,22 @@ impl Host {
 
     pub async fn switch_plugin(&self, session: Option<&str>, name: &str, enabled: bool) -> Plugins {
         self.send_in(Method::PATCH, &["plugins", name], session, &SwitchPlugin { enabled }).await
+    }
+
+    pub async fn set_plugin_option(
+        &self,
+        session: Option<&str>,
+        name: &str,
+        key: &str,
+        value: String,
+    ) -> Plugins {
+        self.send_in(
+            Method::PUT,
+            &["plugins", name, "options", key],
+            session,
+            &SetPluginOption { value },
+        )
+        .await
     }
 
     pub async fn remove_plugin(&self, session: Option<&str>, name: &str) -> Plugins {

@@ -183,3 +183,38 @@ fn the_doctor_names_guards_of_claude_code_that_do_not_apply() {
     assert_has(&report, ".claude/settings.json do not apply");
     assert!(!report.contains("settings.local.json"), "{report}");
 }
+
+#[tokio::test]
+async fn a_plugins_options_reach_its_hooks_and_a_sensitive_one_is_never_shown() {
+    const SECRET: &str = "tide-secret-0123456789";
+    let machine = Machine::new([Reply::say("Done.")]);
+    let tell = r#"echo "$CLAUDE_PLUGIN_OPTION_KEY $CLAUDE_PLUGIN_OPTION_PORT" | tee heard"#;
+    machine.install_example(|manifest| {
+        manifest["userConfig"] =
+            json!({"key": {"required": true, "sensitive": true}, "port": {"default": "Vigo"}});
+        manifest["hooks"] = json!({"UserPromptSubmit": [{"hooks": [{"command": tell}]}]});
+    });
+    let client = machine.client().await;
+    assert!(client.plugins(None).await.unwrap().items[0].options[0].is_missing);
+    client.set_plugin_option(None, "harbour", "port", "Cádiz".into()).await.unwrap();
+    let listed =
+        client.set_plugin_option(None, "harbour", "key", format!("{SECRET}\n")).await.unwrap();
+    let [key, port] = &listed.items[0].options[..] else { panic!("{listed:?}") };
+    assert_eq!((key.is_set, key.is_missing, port.value.as_deref()), (true, false, Some("Cádiz")));
+    assert!(client.set_plugin_option(None, "harbour", "other", "x".into()).await.is_err());
+
+    let run = machine.run("Go", &[]).expect(0);
+    assert_eq!(machine.read("heard"), format!("{SECRET} Cádiz\n"));
+    let own =
+        |name: &str| fs::read_to_string(machine.home.join(".config/rutter").join(name)).unwrap();
+    for shown in [
+        json!(listed).to_string(),
+        run.stdout,
+        own("config.json"),
+        machine.last_turn().body.to_string(),
+    ] {
+        assert!(!shown.contains(SECRET), "{shown}");
+    }
+    machine.plugins(&["remove", "harbour"]).expect(0);
+    assert!(!own("credentials.json").contains(SECRET));
+}

@@ -96,14 +96,29 @@ test("a plugin is installed, updated, broken and removed through a catalog", asy
 
 test("one from a file brings a command, a sign-in and an app", async ({ page, rutter, open }) => {
   rutter.model.script("At six.");
+  const key = {
+    title: "Pilot's key",
+    description: "From the port.",
+    required: true,
+    sensitive: true,
+  };
+  const userConfig = { key };
   await open({ flags: ["--allow-process"] });
   await say(page, "/plugins ");
   await page.getByRole("tab", { name: "Install from file" }).click();
-  await page
-    .getByLabel("An archive")
-    .setInputFiles({ name: "a.tgz", mimeType: "application/gzip", buffer: packed(rutter, {}) });
+  await page.getByLabel("An archive").setInputFiles({
+    name: "a.tgz",
+    mimeType: "application/gzip",
+    buffer: packed(rutter, { userConfig }),
+  });
   await click(page, "Install");
   await expect(page.getByText("harbour is installed")).toBeVisible();
+  await page.getByText("Details", { exact: true }).click();
+  await page.getByRole("form").getByLabel("Pilot's key").fill("a-key-that-is-long-enough");
+  await expect(page.getByText("It still needs: Pilot's key")).toBeVisible();
+  await audit(page, "plugin-options");
+  await click(page, "Save");
+  await expect(page.getByText("It still needs")).toBeHidden();
   await click(page, "Models");
   await click(page, "Sign in with a code");
   await page.getByLabel("Repeat the code").fill("TIDE-42");
@@ -123,8 +138,17 @@ test("one from a file brings a command, a sign-in and an app", async ({ page, ru
   await audit(page, "plugin-app");
   await page.getByRole("button", { name: "Back to the chat" }).click();
   await expect(conversation(page)).toBeVisible();
+  const refetched = page.waitForResponse(/api\/plugins\?/);
+  await say(page, "/memory save The tide is late");
+  await refetched;
+  await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "Berth office" }).click();
   await expect(app.getByLabel("Ship")).toHaveValue("Nao");
+
+  await page.getByRole("button", { name: "Settings" }).click();
+  await click(page, "Plugins");
+  await page.getByRole("switch", { name: "harbour" }).click();
+  await expect(page.locator("iframe")).toHaveCount(0);
 });
 
 test("the creator writes a plugin and hands it to the model", async ({ page, rutter, open }) => {

@@ -1,6 +1,7 @@
 // Tables, Python's dashboards and other artifacts.
 
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
@@ -107,8 +108,49 @@ test("the viewer sorts, filters and moves by key, and a bad table names its faul
   await page.getByRole("searchbox", { name: "Filter" }).pressSequentially("onerror\n");
   await expect(page.getByText("286 of 2,000 rows")).toBeVisible();
   await expect(grid.getByRole("gridcell").nth(1)).toHaveText(MARKUP);
+  const code = grid.getByRole("columnheader", { name: "code" });
+  const { x = 0, y = 0, width = 0 } = (await code.boundingBox()) ?? {};
+  await page.mouse.move(x + width - 3, y + 9);
+  await page.mouse.down();
+  await page.mouse.move(x + 300, y + 9);
+  await page.mouse.up();
+  await expect(code).toHaveCSS("width", "300px");
+  await expect(code).not.toHaveAttribute("aria-sort");
+  const saving = page.waitForEvent("download");
+  await page.getByRole("link", { name: /sales.csv/ }).click();
+  expect(readFileSync(await (await saving).path(), "utf8")).toBe(SALES);
   await page.setViewportSize(PHONE);
   await audit(page, "table-phone");
+});
+
+test("a table comes back with a prompt that is undone or edited", async ({
+  page,
+  rutter,
+  open,
+}) => {
+  rutter.model.script("One.", "Two.", "Three.");
+  const toldOfIt = () => JSON.stringify(rutter.model.requests.at(-1)).match(/<dataset id/g)?.length;
+  const chip = page.getByRole("list", { name: "Attachments" }).getByText("a.csv", { exact: true });
+  await open();
+  await attach(page, "a.csv", "n,m\n1,2");
+  await expect(page.getByRole("button", { name: "Send" })).toBeEnabled();
+  await say(page, "Sum it");
+  await expect(conversation(page)).toContainText("One.");
+  await say(page, "/undo ");
+  await page.getByRole("dialog").getByRole("button", { name: "Rewind", exact: true }).click();
+  await expect(chip).toBeVisible();
+  await expect(conversation(page).getByRole("article", { name: "a.csv" })).toBeHidden();
+  await page.getByRole("button", { name: "Send" }).click();
+  await expect(conversation(page)).toContainText("Two.");
+  expect(toldOfIt()).toBe(1);
+
+  await conversation(page).getByText("Sum it").last().hover();
+  await page.getByRole("button", { name: "Edit and resend" }).click();
+  await expect(page.getByRole("dialog").getByRole("textbox").first()).toHaveValue("Sum it");
+  await page.getByRole("button", { name: "Fork and send" }).click();
+  await expect(conversation(page)).toContainText("Three.");
+  await expect(conversation(page)).not.toContainText("<dataset");
+  expect(toldOfIt()).toBe(1);
 });
 
 test("a document is previewed, copied with approval and deleted", async ({
@@ -145,6 +187,12 @@ test("a document is previewed, copied with approval and deleted", async ({
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect(panel.getByRole("button", { name: /tide.svg/ })).toBeVisible();
   await expect(panel.getByRole("button", { name: /notes.md/ })).toBeHidden();
+  await expect(conversation(page).getByRole("article", { name: "notes.md" })).toContainText(
+    "Deleted",
+  );
+  await say(page, "/artifacts moon");
+  await expect(panel.getByRole("searchbox")).toHaveValue("moon");
+  await expect(panel.getByRole("article")).toHaveCount(0);
 
   await say(page, "/settings ");
   await page.getByRole("button", { name: "Analysis" }).click();

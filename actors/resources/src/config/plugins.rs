@@ -18,6 +18,9 @@ pub struct PluginSettings {
     pub overrides: BTreeMap<String, Switch>,
     /// For each plugin, the values that its `userConfig` asks for.
     pub options: BTreeMap<String, BTreeMap<String, Value>>,
+    /// The sensitive ones, which come from the stored keys.
+    #[serde(skip)]
+    pub secrets: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -6,6 +6,7 @@ mod about;
 mod contributions;
 pub mod hooks;
 mod index;
+mod options;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ pub use about::{about, check_name, icon};
 pub use contributions::{Contribution, Contributions};
 use hooks::Hook;
 pub use index::Index;
+pub use options::secret_name;
 use rutter_core::protocol::{PluginAbout, PluginInfo, PluginPart, PluginPartKind, ResourceWarning};
 use rutter_core::text::one_line;
 use serde::{Deserialize, Serialize};
@@ -62,8 +64,8 @@ pub struct Plugin {
     pub contributions: Contributions,
     pub unsupported: Vec<String>,
     pub problems: Vec<String>,
-    /// The defaults of its `userConfig`.
-    options: BTreeMap<String, Value>,
+    /// Its `userConfig`.
+    options: Map<String, Value>,
     /// What `hooks` were read from.
     hook_sections: Vec<Value>,
     #[serde(skip)]
@@ -120,17 +122,12 @@ impl Plugin {
             .receipt
             .as_ref()
             .map(|receipt| ("RUTTER_PLUGIN_INSTALL".to_owned(), receipt.id.clone()));
-        let options = self
-            .options
-            .iter()
-            .chain(settings.options.get(self.name()).into_iter().flatten())
-            .flat_map(|(key, value)| {
-                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-                [
-                    (format!("user_config.{key}"), text.clone()),
-                    (format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase()), text),
-                ]
-            });
+        let options = self.option_values(settings).flat_map(|(key, text)| {
+            [
+                (format!("user_config.{key}"), text.clone()),
+                (format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase()), text),
+            ]
+        });
         [(ROOT_VARIABLE.to_owned(), self.root.display().to_string())]
             .into_iter()
             .chain(data)
@@ -198,6 +195,7 @@ impl Plugin {
             path: self.root.clone(),
             source: self.receipt.as_ref().map(|receipt| receipt.source.clone()),
             enabled: true,
+            options: self.describe_options(&PluginSettings::default()),
             parts: parts.collect(),
             runs,
             unsupported: self.unsupported.clone(),
@@ -254,18 +252,7 @@ impl Plugin {
                     .map(|(name, value)| (name.clone(), value.clone())),
             );
         }
-        let options = manifest["userConfig"].as_object().into_iter().flatten();
-        self.options = options
-            .filter_map(|(key, option)| {
-                Some((
-                    key.clone(),
-                    option
-                        .get("default")
-                        .cloned()
-                        .or((option["required"] != true).then(|| json!("")))?,
-                ))
-            })
-            .collect();
+        self.options = manifest["userConfig"].as_object().cloned().unwrap_or_default();
         let has = |(_, key, place): &&(&str, &str, &str)| {
             manifest.get(key).or(manifest["experimental"].get(key)).is_some()
                 || (!place.is_empty() && self.root.join(place).exists())

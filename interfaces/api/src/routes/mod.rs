@@ -143,6 +143,7 @@ routes![
     plugins::discard_plugin,
     plugins::new_plugin,
     plugins::switch_plugin,
+    plugins::set_plugin_option,
     plugins::remove_plugin,
     plugins::list_catalogs,
     plugins::add_catalog,

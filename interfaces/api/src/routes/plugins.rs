@@ -1,10 +1,10 @@
 //! Routes that manage plugins and their catalogs.
 
 use actix_web::web::{Data, Path, Payload, Query};
-use actix_web::{delete, get, patch, post};
+use actix_web::{delete, get, patch, post, put};
 use rutter_core::protocol::{
     AddCatalog, InspectPlugin, InstallPlugin, MAX_PLUGIN_ARCHIVE_BYTES, NewPlugin, Page,
-    PluginCandidate, PluginCatalog, PluginInfo, SwitchPlugin,
+    PluginCandidate, PluginCatalog, PluginInfo, SetPluginOption, SwitchPlugin,
 };
 use rutter_core::refusal::ErrorCode;
 
@@ -118,6 +118,21 @@ pub async fn switch_plugin(
     Ok(Json(
         host.runtime.switch_plugin(&caller, place.scope(), &name, request.enabled).await?.into(),
     ))
+}
+
+/// Sets a value that its `userConfig` asks for.
+#[utoipa::path(params(Place), responses((status = 200, body = Page<PluginInfo>)), security(("client" = [])))]
+#[put("/api/plugins/{name}/options/{key}")]
+pub async fn set_plugin_option(
+    host: Data<Host>,
+    caller: Caller,
+    place: Query<Place>,
+    path: Path<(String, String)>,
+    Json(request): Json<SetPluginOption>,
+) -> ApiResult<Json<Page<PluginInfo>>> {
+    let set =
+        host.runtime.set_plugin_option(&caller, place.scope(), path.into_inner(), request.value);
+    Ok(Json(set.await?.into()))
 }
 
 /// Removes it, with its data and its tokens.

@@ -3,7 +3,7 @@
 use rutter_client::{Error, Host, open_browser};
 use rutter_core::protocol::{
     InspectPlugin, NewPlugin, PLUGIN_CONSEQUENCES, Page, PluginCandidate, PluginCatalog,
-    PluginChange, PluginInfo, PluginPartKind, SignIn, SignInStep, UNOFFICIAL_SIGN_IN,
+    PluginChange, PluginInfo, PluginOption, PluginPartKind, SignIn, SignInStep, UNOFFICIAL_SIGN_IN,
 };
 use rutter_core::view::Level;
 
@@ -58,6 +58,20 @@ impl App {
     fn show_plugin(&mut self, plugin: &PluginInfo) {
         let mut rows =
             vec![Row::new(if plugin.enabled { "Turn off" } else { "Turn on" }, switching(plugin))];
+        rows.extend(plugin.options.iter().map(|option| {
+            let (name, own) = (plugin.about.name.clone(), option.clone());
+            let state = if option.is_missing {
+                "needed"
+            } else if option.is_set {
+                "set"
+            } else {
+                ""
+            };
+            Row::new(format!("Set {}", option.title), move |app| {
+                app.ask_plugin_option(name.clone(), &own)
+            })
+            .detail(option.value.as_deref().unwrap_or(state))
+        }));
         for provider in plugin.providers.iter().filter(|_| plugin.enabled) {
             for method in &provider.methods {
                 let (name, request) = (
@@ -97,6 +111,19 @@ impl App {
                 .explained(&facts.join("\n"))
                 .on_escape("back", Self::show_plugins),
         );
+    }
+
+    fn ask_plugin_option(&mut self, plugin: String, option: &PluginOption) {
+        let key = option.key.clone();
+        let field = Field::new(&option.title, move |app, value| {
+            let (plugin, key) = (plugin.clone(), key.clone());
+            app.change_plugins(async move |host, session| {
+                host.set_plugin_option(session.as_deref(), &plugin, &key, value).await
+            })
+        });
+        let field = if option.sensitive { field.masked() } else { field };
+        let field = field.explained(&option.description).on_escape(Self::show_plugins);
+        self.show(field.holding(option.value.as_deref().unwrap_or_default()));
     }
 
     fn confirm_plugins_removal(&mut self, name: String) {

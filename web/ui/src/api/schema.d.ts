@@ -955,6 +955,23 @@ export interface paths {
         patch: operations["switch_plugin"];
         trace?: never;
     };
+    "/api/plugins/{name}/options/{key}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Sets a value that its `userConfig` asks for. */
+        put: operations["set_plugin_option"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/providers": {
         parameters: {
             query?: never;
@@ -5218,6 +5235,7 @@ export interface components {
                 /** @description A newer version in its catalog. */
                 update?: string | null;
                 providers: components["schemas"]["PluginProvider"][];
+                options: components["schemas"]["PluginOption"][];
             })[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
@@ -5591,6 +5609,20 @@ export interface components {
             /** @description A newer version in its catalog. */
             update?: string | null;
             providers: components["schemas"]["PluginProvider"][];
+            options: components["schemas"]["PluginOption"][];
+        };
+        /** @description A value that a plugin's `userConfig` asks the user for. */
+        PluginOption: {
+            key: string;
+            title: string;
+            description: string;
+            /** @description It is stored with the keys, and never given back. */
+            sensitive: boolean;
+            /** @description It is required, and has no value yet. */
+            isMissing: boolean;
+            isSet: boolean;
+            /** @description The user's or the default, unless it is sensitive. */
+            value?: string | null;
         };
         PluginPart: {
             kind: components["schemas"]["PluginPartKind"];
@@ -6498,6 +6530,10 @@ export interface components {
             /** @description Needed if the session has a goal. */
             replace?: boolean;
             expect?: components["schemas"]["GoalExpectation"] | null;
+        };
+        SetPluginOption: {
+            /** @description An empty one brings the default back. */
+            value: string;
         };
         /** @description One row of a settings page. */
         Setting: {
@@ -7762,6 +7798,7 @@ export type PluginCandidate = components['schemas']['PluginCandidate'];
 export type PluginCatalog = components['schemas']['PluginCatalog'];
 export type PluginChange = components['schemas']['PluginChange'];
 export type PluginInfo = components['schemas']['PluginInfo'];
+export type PluginOption = components['schemas']['PluginOption'];
 export type PluginPart = components['schemas']['PluginPart'];
 export type PluginPartKind = components['schemas']['PluginPartKind'];
 export type PluginProvider = components['schemas']['PluginProvider'];
@@ -7864,6 +7901,7 @@ export type SessionTitled = components['schemas']['SessionTitled'];
 export type SessionUpdated = components['schemas']['SessionUpdated'];
 export type SetAside = components['schemas']['SetAside'];
 export type SetGoal = components['schemas']['SetGoal'];
+export type SetPluginOption = components['schemas']['SetPluginOption'];
 export type Setting = components['schemas']['Setting'];
 export type SettingChoice = components['schemas']['SettingChoice'];
 export type SettingsFiles = components['schemas']['SettingsFiles'];
@@ -10258,6 +10296,46 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["SwitchPlugin"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_PluginInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    set_plugin_option: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace, in place of the client's folder. */
+                workspace?: string;
+                /** @description A session, whose workspace and model then apply. */
+                session?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetPluginOption"];
             };
         };
         responses: {

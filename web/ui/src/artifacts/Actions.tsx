@@ -2,15 +2,17 @@
 
 import { ExternalLink, FolderInput, Info, Maximize, RotateCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { mutate } from "swr";
 import { api, call } from "../api/client";
 import type { ArtifactInfo } from "../api/schema";
 import { useIsReadOnly } from "../settings/scope";
+import { useIsNarrow, useLayout } from "../state/layout";
 import { toastError } from "../state/toasts";
 import { useText } from "../text/text";
 import { IconButton } from "../ui/Button";
 import { Confirm } from "../ui/Dialog";
 import { Field } from "../ui/Field";
-import { ofArtifact, sessionUrl, viewUrl } from "./data";
+import { ofArtifact, sessionUrl, statusKey, viewUrl } from "./data";
 import { openResults } from "./open";
 import { DownloadLink } from "./ResultCard";
 import { text } from "./text";
@@ -38,19 +40,26 @@ export function Actions({
   const close = () => ask(undefined);
   const openTab = () =>
     viewUrl(sessionId, artifact).then((url) => open(url, "_blank", "noopener"), toastError);
+  const isNarrow = useIsNarrow();
+  // On a phone the panel would hide the approval that follows.
+  const makeWay = () => isNarrow && useLayout.setState({ panel: undefined });
   const rerun = () =>
-    call(api.POST("/api/sessions/{sid}/artifacts/{aid}/rerun", route)).then(
-      () => openResults(sessionId),
-      toastError,
-    );
+    call(api.POST("/api/sessions/{sid}/artifacts/{aid}/rerun", route)).then(() => {
+      openResults(sessionId);
+      makeWay();
+    }, toastError);
   const copyIn = () =>
     call(api.POST("/api/sessions/{sid}/artifacts/{aid}/export", { ...route, body: copy })).then(
-      close,
+      () => {
+        close();
+        makeWay();
+      },
       toastError,
     );
   const remove = () =>
     call(api.DELETE("/api/sessions/{sid}/artifacts/{aid}", route)).then(() => {
       onDeleted();
+      void mutate(statusKey(sessionId, artifact.id));
       openResults(sessionId);
     }, toastError);
   return (

@@ -4,6 +4,7 @@ import { ArrowLeft, Package } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, call, inSession } from "../api/client";
 import { useIsReadOnly } from "../settings/scope";
+import { matches } from "../settings/search";
 import { toastError } from "../state/toasts";
 import { TableViewer } from "../table/TableViewer";
 import { formatBytes } from "../text/format";
@@ -18,6 +19,8 @@ import { Details } from "./Details";
 import { openResults, useShown } from "./open";
 import { ArtifactCard, DatasetCard } from "./ResultCard";
 import { text } from "./text";
+
+const MOST_UNFILTERED = 8;
 
 export default function Artifacts({ sessionId }: { sessionId: string }): ReactNode {
   const words = useText(text);
@@ -62,6 +65,7 @@ function List({ sessionId }: { sessionId: string }): ReactNode {
   const isReadOnly = useIsReadOnly();
   const { data, mutate } = useResults(sessionId);
   const { artifacts = [], datasets = [], scratch = [] } = data ?? {};
+  const filter = useShown((state) => (state.sessionId === sessionId && state.filter) || "");
   if (artifacts.length + datasets.length + scratch.length === 0)
     return <Empty icon={Package}>{words.none}</Empty>;
   const empty = () =>
@@ -71,9 +75,22 @@ function List({ sessionId }: { sessionId: string }): ReactNode {
     );
   return (
     <div className={styles.list}>
-      {artifacts.map((artifact) => (
-        <ArtifactCard key={artifact.id} sessionId={sessionId} artifact={artifact} />
-      ))}
+      {(filter || artifacts.length > MOST_UNFILTERED) && (
+        <input
+          type="search"
+          aria-label={words.filter}
+          placeholder={words.filter}
+          value={filter}
+          onChange={({ target }) => openResults(sessionId, undefined, target.value)}
+        />
+      )}
+      {artifacts
+        .filter(({ title, fileName, kind }) =>
+          matches(filter, [title, fileName, words.kinds[kind]]),
+        )
+        .map((artifact) => (
+          <ArtifactCard key={artifact.id} sessionId={sessionId} artifact={artifact} />
+        ))}
       {datasets.length > 0 && <h2>{words.tables}</h2>}
       {datasets.map((dataset) => (
         <DatasetCard key={dataset.id} sessionId={sessionId} dataset={dataset} />

@@ -12,15 +12,15 @@ import {
   Table2,
 } from "lucide-react";
 import { type ReactNode, use } from "react";
-import type { Artifact, ArtifactStatus, Card, Dataset } from "../api/schema";
+import type { Artifact, ArtifactInfo, Card, Dataset } from "../api/schema";
 import { LiveSessionContext } from "../branch/moves";
 import { text as tableText } from "../table/text";
-import { formatBytes } from "../text/format";
+import { formatBytes, formatDateTime } from "../text/format";
 import { useText } from "../text/text";
 import { Badge } from "../ui/Badge";
 import { iconLinkClass } from "../ui/Button";
 import styles from "./artifacts.module.css";
-import { sessionUrl } from "./data";
+import { sessionUrl, useStatus } from "./data";
 import { openResults } from "./open";
 import { text } from "./text";
 
@@ -47,10 +47,12 @@ export function ArtifactCard({
   artifact,
 }: {
   sessionId?: string;
-  artifact: Artifact & { status?: ArtifactStatus };
+  artifact: Artifact & Partial<Pick<ArtifactInfo, "status" | "createdAt">>;
 }): ReactNode {
   const words = useText(text);
-  const { id, title, kind, fileName, bytes, partial, status = "ready" } = artifact;
+  const { id, title, kind, fileName, bytes, partial, createdAt } = artifact;
+  const known = useStatus(artifact.status ? undefined : sessionId, id);
+  const status = artifact.status ?? known ?? "ready";
   const Icon = ICONS[kind];
   return (
     <article aria-label={title} className={styles.card}>
@@ -62,7 +64,12 @@ export function ArtifactCard({
         <Icon aria-hidden />
         <strong className="ellipsis">{title}</strong>
         <span className="ellipsis">
-          {[words.kinds[kind], title !== fileName && fileName, formatBytes(bytes)]
+          {[
+            words.kinds[kind],
+            title !== fileName && fileName,
+            formatBytes(bytes),
+            createdAt && formatDateTime(createdAt),
+          ]
             .filter(Boolean)
             .join(" · ")}
         </span>
@@ -107,7 +114,7 @@ export function DatasetCard({
 export function DownloadLink({ name, href }: { name: string; href: string }): ReactNode {
   const label = useText(text).download(name);
   return (
-    <a download href={href} title={label} aria-label={label} className={iconLinkClass}>
+    <a download={name} href={href} title={label} aria-label={label} className={iconLinkClass}>
       <Download aria-hidden />
     </a>
   );

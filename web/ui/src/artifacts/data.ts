@@ -2,7 +2,7 @@
 
 import useSWR, { type SWRResponse } from "swr";
 import { api, call, inSession } from "../api/client";
-import type { ArtifactInfo, Dataset, ScratchFile } from "../api/schema";
+import type { ArtifactInfo, ArtifactStatus, Dataset, ScratchFile } from "../api/schema";
 import { useSession } from "../state/session";
 
 interface Results {
@@ -22,6 +22,17 @@ export function useResults(sid: string): SWRResponse<Results> {
     return { artifacts: artifacts.items, datasets: datasets.items, scratch: scratch.items };
   };
   return useSWR(["results", sid, lastMessage], read, { keepPreviousData: true });
+}
+
+export function statusKey(sid: string, id: string): string[] {
+  return ["artifact", sid, id];
+}
+
+/** A card in the conversation knows only how its artifact began. */
+export function useStatus(sid: string | undefined, id: string): ArtifactStatus | undefined {
+  const read = () =>
+    call(api.GET("/api/sessions/{sid}/artifacts/{aid}", ofArtifact(sid ?? "", id)));
+  return useSWR(sid ? statusKey(sid, id) : null, read).data?.status;
 }
 
 export function ofArtifact(

@@ -54,7 +54,10 @@ const CARRIED_OUT_HERE = new Map<string, (invocation: Invocation) => unknown>([
   ["resume", ({ args }) => (args ? resume(args) : openSearch())],
   ["btw", (invocation) => openAside(existingSession(invocation), invocation.args)],
   ["tasks", () => openTasks()],
-  ["artifacts", (invocation) => openResults(existingSession(invocation))],
+  [
+    "artifacts",
+    (invocation) => openResults(existingSession(invocation), undefined, invocation.args),
+  ],
   ["copy", copyLastAnswer],
   ["undo", (invocation) => openRewind(existingSession(invocation), { step: "undo" })],
   ["redo", (invocation) => openRewind(existingSession(invocation), { step: "redo" })],
@@ -118,7 +121,10 @@ export async function runCommand(invocation: Invocation): Promise<void> {
   const { name, runsIn } = known;
   if ((name === "agents" || name === "subagents") && openSubagent(invocation.args)) return;
   if (name === "agents" && (await runAgentsCommand(invocation, invocation.args))) return;
-  const key = runsIn === "client" ? name : `${name} ${invocation.args}`.trim().toLowerCase();
+  const key =
+    runsIn === "client" || name === "artifacts"
+      ? name
+      : `${name} ${invocation.args}`.trim().toLowerCase();
   const carryOut = CARRIED_OUT_HERE.get(key);
   if (carryOut) return void (await carryOut(invocation));
   if (runsIn === "client") throw new Error(currentText(text).terminalOnly(name));

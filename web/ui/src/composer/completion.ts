@@ -56,7 +56,9 @@ export function useCompletion(trigger: Trigger | undefined): Completion {
 
   let suggestions: Suggestion[] = [];
   if (trigger?.kind === "command")
-    suggestions = matchCommands(commands, trigger.query).map((one) => ofCommand(one, trigger.query));
+    suggestions = matchCommands(commands, trigger.query).map((one) =>
+      ofCommand(one, trigger.query),
+    );
   if (trigger?.kind === "path" && files && !error) suggestions = files.items.map(ofPath);
   if (trigger?.kind === "arguments" && offered && trigger.query.startsWith(`${offered.command} `))
     suggestions = offered.items.map(({ args, detail }) => ({
@@ -79,7 +81,10 @@ function commandOf({ id, description }: AgentInfo): CommandInfo {
   return { name: AGENT_PREFIX + id, aliases: [], description, runsIn: "host" };
 }
 
-function ofCommand({ name, aliases, usage, description, source }: CommandInfo, query: string): Suggestion {
+function ofCommand(
+  { name, aliases, usage, description, source }: CommandInfo,
+  query: string,
+): Suggestion {
   // A stray Enter must not run a command that only holds what was typed.
   const isMeant = [name, ...aliases].some((known) => known.startsWith(query.toLowerCase()));
   return {

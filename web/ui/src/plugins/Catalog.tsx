@@ -72,6 +72,14 @@ export function Catalog({ onInstall }: Installing): ReactNode {
           </Button>
         </div>
       )}
+      {data.map(
+        ({ name, problem }) =>
+          problem && (
+            <Note key={name} tone="warning">
+              {name}: {words.offline} {problem}
+            </Note>
+          ),
+      )}
       <Section>
         {found.slice(0, filter.most).map((plugin) => (
           <div
@@ -112,7 +120,7 @@ export function Catalog({ onInstall }: Installing): ReactNode {
         )}
       </Section>
       <Section title={words.catalogs}>
-        {data.map(({ name, source, checkedAt, problem }) => (
+        {data.map(({ name, source, checkedAt }) => (
           <Row
             key={name}
             label={name}
@@ -130,13 +138,7 @@ export function Catalog({ onInstall }: Installing): ReactNode {
                 {words.remove}
               </Button>
             )}
-          >
-            {problem && (
-              <Note tone="warning">
-                {words.offline} {problem}
-              </Note>
-            )}
-          </Row>
+          />
         ))}
         <Row label={words.addCatalog} description={words.addCatalogDetail}>
           <SourceForm

@@ -17,6 +17,7 @@ import { Confirm } from "../ui/Dialog";
 import { Switch } from "../ui/Switch";
 import { useCatalogs, usePlugins } from "./data";
 import type { Installing } from "./InstallDialog";
+import { OptionForm } from "./Options";
 import { Facts, Heading } from "./parts";
 import styles from "./plugins.module.css";
 import { SignIn } from "./SignIn";
@@ -79,7 +80,8 @@ export function Installed({ onInstall }: Installing): ReactNode {
 
 function Card({ plugin, onInstall }: { plugin: PluginInfo } & Installing): ReactNode {
   const words = useText(text);
-  const { name, enabled, update, problems, providers, parts, source } = plugin;
+  const { name, enabled, update, problems, providers, parts, source, options } = plugin;
+  const missing = options.filter(({ isMissing }) => isMissing).map(({ title }) => title);
   const params = { path: { name }, query: useScope() };
   const { sessionId: sid, workspaceId: wid = "" } = usePlace();
   const [isReadOnly, task] = [useIsReadOnly(), useTask()];
@@ -124,10 +126,14 @@ function Card({ plugin, onInstall }: { plugin: PluginInfo } & Installing): React
         />
       </Heading>
       {problems.length > 0 && <Note tone="warning">{problems[0]}</Note>}
+      {missing.length > 0 && <Note tone="warning">{words.needs(missing.join(", "))}</Note>}
       {task.note}
       <details className={styles.details}>
         <summary>{words.details}</summary>
         <Facts plugin={plugin} />
+        {options.map((option) => (
+          <OptionForm key={option.key} plugin={name} option={option} />
+        ))}
         {enabled &&
           providers.map((provider) => <SignIn key={provider.name} name={provider.name} />)}
         <div className={pages.cardActions}>

@@ -4,13 +4,15 @@ import { ArrowLeft } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 import useSWRImmutable from "swr/immutable";
 import { api, call } from "../api/client";
+import { usePlace } from "../state/place";
 import { usePreferences } from "../state/preferences";
 import { describeError } from "../state/toasts";
 import { useText } from "../text/text";
 import { Button } from "../ui/Button";
 import { IsolatedFrame } from "../ui/IsolatedFrame";
 import { Failure, Loading } from "../ui/status";
-import { appsText, leaveApp, type OpenApp, useApps } from "./apps";
+import { appsText, keepApps, leaveApp, type OpenApp, useApps } from "./apps";
+import { usePlugins } from "./data";
 import styles from "./plugins.module.css";
 
 interface Request {
@@ -23,8 +25,15 @@ interface Request {
 export default function PluginApps(): ReactNode {
   const words = useText(appsText);
   const { loaded, shown } = useApps();
-  return loaded.map((app, index) => (
-    <main key={index} hidden={app !== shown} className={styles.app}>
+  const { workspaceId } = usePlace();
+  const { data: plugins, isLoading } = usePlugins();
+  useEffect(() => {
+    if (!plugins || isLoading) return;
+    const isOn = (name: string) => plugins.some((one) => one.name === name && one.enabled);
+    keepApps(({ wid, plugin }) => wid !== workspaceId || isOn(plugin));
+  }, [plugins, isLoading, workspaceId]);
+  return loaded.map((app) => (
+    <main key={`${app.wid} ${app.plugin} ${app.app}`} hidden={app !== shown} className={styles.app}>
       <header>
         <Button look="quiet" icon={ArrowLeft} onClick={leaveApp}>
           {words.back}

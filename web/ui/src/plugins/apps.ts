@@ -22,6 +22,13 @@ export function openApp(wanted: OpenApp): void {
   useLayout.setState({ isDrawerOpen: false });
 }
 
+export function keepApps(isKept: (app: OpenApp) => boolean): void {
+  useApps.setState(({ loaded, shown }) => ({
+    loaded: loaded.filter(isKept),
+    shown: shown && isKept(shown) ? shown : undefined,
+  }));
+}
+
 export function leaveApp(): void {
   useApps.setState({ shown: undefined });
 }

@@ -164,7 +164,8 @@ function noteBreak(cause: unknown): void {
 }
 
 function refetchAll(): void {
-  void mutate(() => true);
+  // A new link would load its frame again, and lose what is typed there.
+  void mutate((key) => !(Array.isArray(key) && key[0] === "link"));
 }
 
 function byId<T extends { id: string }>(rows: T[]): Record<string, T> {

@@ -16,8 +16,9 @@ use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::text::one_line;
 use rutter_mcp::Phase;
 use rutter_plugins::Depot;
+use rutter_providers::StoredKey;
 use rutter_resources::config::Edit;
-use rutter_resources::plugin::Plugin;
+use rutter_resources::plugin::{Plugin, secret_name};
 use serde_json::{Value, json};
 
 use super::{Runtime, Scope};
@@ -29,6 +30,7 @@ use crate::services::blocking;
 use crate::settings::Settings;
 use crate::tool_world::working_folder;
 
+const MAX_OPTION_BYTES: usize = 16 << 10;
 const CHECK_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Runtime {
@@ -64,6 +66,7 @@ impl Runtime {
                     enabled: is_on(&plugin, &settings.config),
                     update: info.source.as_deref().and_then(update_of),
                     providers: providers.collect(),
+                    options: plugin.describe_options(&settings.config.plugins),
                     ..info
                 }
             };
@@ -172,6 +175,41 @@ impl Runtime {
                 "the project's configuration or a flag overrides this; change plugins.overrides there",
             )),
         }
+    }
+
+    /// A sensitive value goes with the stored keys, and any other into the user's configuration.
+    pub async fn set_plugin_option(
+        &self,
+        client: &Arc<Client>,
+        scope: Scope<'_>,
+        (name, key): (String, String),
+        value: String,
+    ) -> Result<Vec<PluginInfo>, Refusal> {
+        may_change_code(client)?;
+        let plugins = self.plugins(client, scope).await?;
+        let option = find(&plugins, &name)?.options.iter().find(|option| option.key == key);
+        let missing = || {
+            Refusal::new(
+                ErrorCode::NotFound,
+                format!("{name} asks for no such value; /plugins lists those that it does"),
+            )
+        };
+        let is_sensitive = option.ok_or_else(missing)?.sensitive;
+        if value.len() > MAX_OPTION_BYTES || value.contains('\0') {
+            return Err(Refusal::invalid("a value is text of at most 16 KiB").about("value"));
+        }
+        let value = Some(value.trim().to_owned()).filter(|value| !value.is_empty());
+        self.change_plugins(client, scope, move |client| match is_sensitive {
+            true => {
+                let stored = value.map(|api_key| StoredKey { api_key, ..StoredKey::default() });
+                own_files::store_key(&client.env, &secret_name(&name, &key), stored)
+            }
+            false => own_files::edit_config(
+                client,
+                &[Edit::new(["plugins", "options", &name, &key], json!(value))],
+            ),
+        })
+        .await
     }
 
     /// With its data, its tokens and its switch.

@@ -24,7 +24,7 @@ interface Props {
 export function OwnImage({ href, alt, children }: Props): ReactNode {
   const shelf = use(ImageShelf);
   const path = shelf && fileTarget(href, "/", shelf.folder)?.path;
-  const key = ["image", useId(), path];
+  const key = ["link", useId(), path];
   const { data: url } = useSWRImmutable(path ? key : null, () => shelf?.urlOf(path ?? ""));
   const [broken, setBroken] = useState<string>();
   if (!url || url === broken) return children;
