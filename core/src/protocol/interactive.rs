@@ -152,6 +152,8 @@ pub struct CommandArguments {
     pub args: String,
     /// It may be empty.
     pub detail: String,
+    /// It only finishes the word that is being typed, so Enter may take it.
+    pub finishes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

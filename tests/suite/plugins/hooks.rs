@@ -191,7 +191,7 @@ async fn a_plugins_options_reach_its_hooks_and_a_sensitive_one_is_never_shown() 
     let tell = r#"echo "$CLAUDE_PLUGIN_OPTION_KEY $CLAUDE_PLUGIN_OPTION_PORT" | tee heard"#;
     machine.install_example(|manifest| {
         manifest["userConfig"] =
-            json!({"key": {"required": true, "sensitive": true}, "port": {"default": "Vigo"}});
+            json!({"key": {"required": true, "sensitive": true}, "port": {"default": "Vigo"}, "depth": {"type": "number", "max": 10}});
         manifest["hooks"] = json!({"UserPromptSubmit": [{"hooks": [{"command": tell}]}]});
     });
     let client = machine.client().await;
@@ -199,9 +199,20 @@ async fn a_plugins_options_reach_its_hooks_and_a_sensitive_one_is_never_shown() 
     client.set_plugin_option(None, "harbour", "port", "Cádiz".into()).await.unwrap();
     let listed =
         client.set_plugin_option(None, "harbour", "key", format!("{SECRET}\n")).await.unwrap();
-    let [key, port] = &listed.items[0].options[..] else { panic!("{listed:?}") };
+    let [key, port, _] = &listed.items[0].options[..] else { panic!("{listed:?}") };
     assert_eq!((key.is_set, key.is_missing, port.value.as_deref()), (true, false, Some("Cádiz")));
-    assert!(client.set_plugin_option(None, "harbour", "other", "x".into()).await.is_err());
+    for (key, value, fits) in [
+        ("other", "x", false),
+        ("depth", "deep", false),
+        ("depth", "11", false),
+        ("depth", "9.5", true),
+    ] {
+        assert_eq!(
+            client.set_plugin_option(None, "harbour", key, value.into()).await.is_ok(),
+            fits,
+            "{value}"
+        );
+    }
 
     let run = machine.run("Go", &[]).expect(0);
     assert_eq!(machine.read("heard"), format!("{SECRET} Cádiz\n"));
@@ -216,5 +227,5 @@ async fn a_plugins_options_reach_its_hooks_and_a_sensitive_one_is_never_shown() 
         assert!(!shown.contains(SECRET), "{shown}");
     }
     machine.plugins(&["remove", "harbour"]).expect(0);
-    assert!(!own("credentials.json").contains(SECRET));
+    assert!(!own("credentials.json").contains(SECRET) && !own("config.json").contains("Cádiz"));
 }

@@ -48,7 +48,7 @@ fn the_model_drafts_an_agent_which_is_edited_trusted_and_deleted() {
     press(&terminal, "1", &["Saved poet", "once you trust"]);
     assert_has(&machine.read(".agents/agents/poet.md"), "Use C:\\new.\nRhyme.\nAlways.\n");
     press(&terminal, "1", &["Trust this project's agents?", ".agents/agents/poet.md"]);
-    terminal.send("2");
+    terminal.send(&format!("{DOWN}\r"));
     wait_until("it is trusted", || machine.report(&["agents", "list"])[4]["id"] == "poet");
     enter(&terminal, "/agents poet");
     terminal.wait_for("agent: Poet");

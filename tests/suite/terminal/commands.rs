@@ -113,6 +113,8 @@ fn arguments_complete_with_tab_and_enter_sends_what_is_typed() {
     press(&terminal, "\r", &["asks before edits and commands"]);
     terminal.send(ESC);
     wait_until_gone(&terminal, "asks before edits");
+    press(&terminal, "/permission au", &["❯ auto"]);
+    press(&terminal, "\r", &["mode: auto"]);
     press(&terminal, "/resume est", &["› /resume est", &earlier[..8], "Chart the estuary"]);
     press(&terminal, "\t", &[&format!("› /resume {earlier}")]);
     press(&terminal, "\r", &["Earlier answer."]);
@@ -137,4 +139,23 @@ fn a_near_miss_runs_nothing_and_a_new_session_stays_as_narrow_as_the_last() {
     wait_until_gone(&terminal, "First answer.");
     enter(&terminal, "Write");
     wait_for_all(&terminal, &["Refused.", "mode: read-only"]);
+}
+
+#[test]
+fn tab_runs_no_half_typed_command_and_typing_ahead_trusts_no_project() {
+    let machine = Machine::new([Reply::say("Never.").held(&rutter_scripted::Gate::new())]);
+    machine.write(".agents/agents/pilot.md", "Steer.");
+    let terminal = open(&machine, &[]);
+    terminal.wait_for("Trust it");
+    terminal.send("2");
+    terminal.send(ESC);
+    wait_until_gone(&terminal, "Trust it");
+    enter(&terminal, "/clear");
+    wait_until_gone(&terminal, "› /clear");
+    enter(&terminal, "Go");
+    machine.model.wait_for_turns(1);
+    press(&terminal, "/model b", &["› /model b", "Waiting for the model"]);
+    terminal.send("\t");
+    press(&terminal, "ig", &["› /model big"]);
+    assert_has(&machine.rutter_bare(&["agents", "list"]).expect(0).stderr, "trust");
 }

@@ -51,7 +51,7 @@ fn p4_a_projects_config_is_shown_and_takes_effect_only_once_trusted() {
 
     let terminal = open(&machine, &[]);
     terminal.wait_for("Trust it");
-    terminal.send("2");
+    terminal.send(&format!("{DOWN}\r"));
     wait_until("it is trusted", || machine.report(&["trust", "list"])[0]["trusted"] == true);
     enter(&terminal, "Go");
     terminal.wait_for("Ran unasked.");

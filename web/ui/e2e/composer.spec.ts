@@ -82,7 +82,7 @@ test("the palette, paths, pickers and commands", async ({ page, rutter, open }) 
   await audit(page, "composer-help");
   await page.keyboard.press("Escape");
   await box.pressSequentially("/permission re");
-  await expect(page.getByRole("option")).toHaveText(["read-only"]);
+  await expect(selected).toHaveText("read-only");
   await audit(page, "composer-arguments");
   await box.press("Tab");
   await expect(box).toHaveValue("/permission read-only ");

@@ -2,7 +2,7 @@
 
 use rutter_core::protocol::PluginOption;
 use rutter_core::text::one_line;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::Plugin;
 use crate::config::PluginSettings;
@@ -25,6 +25,30 @@ impl Plugin {
             }
         };
         self.options.iter().map(describe).collect()
+    }
+
+    /// What the user typed, as the type that the option declares.
+    pub fn read_option(&self, key: &str, typed: &str) -> Result<Value, String> {
+        let option = self.options.get(key).unwrap_or(&Value::Null);
+        match option["type"].as_str() {
+            Some("boolean") => typed
+                .to_lowercase()
+                .parse()
+                .map(Value::Bool)
+                .map_err(|_| format!("{key} is true or false")),
+            Some("number") => {
+                let bound = |name: &str, usual| option[name].as_f64().unwrap_or(usual);
+                let range = bound("min", f64::NEG_INFINITY)..=bound("max", f64::INFINITY);
+                let number = typed
+                    .parse::<Number>()
+                    .ok()
+                    .filter(|number| number.as_f64().is_some_and(|number| range.contains(&number)));
+                number.map(Value::Number).ok_or_else(|| {
+                    format!("{key} is a number from {} to {}", range.start(), range.end())
+                })
+            }
+            _ => Ok(typed.into()),
+        }
     }
 
     /// By key. The user may also have set some that it does not declare.

@@ -138,18 +138,23 @@ impl App {
                     return;
                 }
                 let command = typed.split(' ').next().unwrap_or_default();
-                let suggestions =
-                    found.into_iter().flat_map(|page| page.items).map(|one| Suggestion {
-                        insert: format!("{command} {} ", one.args),
-                        label: one.args,
-                        detail: one.detail,
-                        accepted: Accepted::PartOfAPrompt,
-                    });
+                let found = found.map(|page| page.items).unwrap_or_default();
+                let is_passive = found.first().is_none_or(|first| !first.finishes);
+                let suggestions = found.into_iter().map(|one| Suggestion {
+                    insert: format!("{command} {} ", one.args),
+                    label: one.args,
+                    detail: one.detail,
+                    accepted: if one.finishes {
+                        Accepted::WholeCommand
+                    } else {
+                        Accepted::PartOfAPrompt
+                    },
+                });
                 app.completion = Completion {
                     suggestions: suggestions.collect(),
                     selected: 0,
                     typed,
-                    is_passive: true,
+                    is_passive,
                 };
             },
         );

@@ -139,12 +139,21 @@ impl App {
             }
         }
         match action {
+            // After a slash it asks for a completion, and a command is not queued but run.
+            Some(Action::Queue) if key.code == KeyCode::Tab && self.is_typing_command() => {}
             Some(Action::Exit) if !self.editor.is_empty() => _ = self.editor.key(key),
             Some(action) => self.act(action),
             None if self.editor.key(key) => {}
             None => return self.recall(key),
         }
         self.update_completion();
+    }
+
+    fn is_typing_command(&self) -> bool {
+        let first_word = self.editor.before_cursor().split_whitespace().next();
+        first_word
+            .and_then(|word| word.strip_prefix('/'))
+            .is_some_and(|name| !name.contains('/') && !self.stands_for_prompt(name))
     }
 
     fn act(&mut self, action: Action) {

@@ -17,8 +17,9 @@ pub use link::Link;
 pub use outbox::{Outgoing, new_request_id};
 pub use session::OpenSession;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -81,6 +82,7 @@ pub struct App {
     pub carried_model: Option<ModelAddress>,
     /// The agent of that session, if the user has chosen one.
     pub chosen_agent: Option<String>,
+    pub asked_to_trust: BTreeSet<PathBuf>,
     /// `--agent`, until it has been given to the session that `rutter resume` opens.
     agent_flag: Option<String>,
     /// Holds the outbox while a session is being looked up, so that nothing goes to the wrong one.
@@ -142,6 +144,7 @@ impl App {
             next_ask: Instant::now(),
             carried_model: None,
             chosen_agent: None,
+            asked_to_trust: BTreeSet::new(),
             is_opening: false,
             is_sending: false,
             goal_hold: goal_hold::GoalHold::default(),

@@ -97,7 +97,7 @@ impl App {
     }
 
     /// A template, a skill or a server's prompt. The host turns it into its text.
-    pub(super) fn stands_for_prompt(&self, typed: &str) -> bool {
+    pub fn stands_for_prompt(&self, typed: &str) -> bool {
         let typed = typed.to_lowercase();
         let known = self
             .commands

@@ -57,7 +57,7 @@ impl App {
         }
         if list.untrusted.is_some() {
             rows.push(
-                Row::new("Trust this project", |app| app.refresh_outlook_then(Self::get_ready))
+                Row::new("Trust this project", Self::ask_for_trust_again)
                     .detail("its .mcp.json is ignored"),
             );
         }

@@ -114,12 +114,27 @@ impl App {
     }
 
     fn ask_plugin_option(&mut self, plugin: String, option: &PluginOption) {
-        let key = option.key.clone();
+        let (key, is_stored) = (option.key.clone(), option.sensitive && option.is_set);
         let field = Field::new(&option.title, move |app, value| {
-            let (plugin, key) = (plugin.clone(), key.clone());
-            app.change_plugins(async move |host, session| {
-                host.set_plugin_option(session.as_deref(), &plugin, &key, value).await
-            })
+            // The field cannot show a stored key, so an empty one is no wish to lose it.
+            if is_stored && value.is_empty() {
+                return app.show_plugins();
+            }
+            let (name, plugin, key, session) =
+                (plugin.clone(), plugin.clone(), key.clone(), app.session_id());
+            app.call(
+                async move |host| {
+                    host.set_plugin_option(session.as_deref(), &plugin, &key, value).await
+                },
+                move |app, plugins| {
+                    app.flash("Saved.");
+                    plugins
+                        .items
+                        .iter()
+                        .filter(|one| one.about.name == name)
+                        .for_each(|one| app.show_plugin(one));
+                },
+            )
         });
         let field = if option.sensitive { field.masked() } else { field };
         let field = field.explained(&option.description).on_escape(Self::show_plugins);

@@ -147,7 +147,7 @@ impl App {
                     };
                     app.notice(Level::Info, format!("Saved {}. {when}", saved.path.display()));
                     if saved.needs_trust {
-                        app.refresh_outlook_then(Self::get_ready);
+                        app.ask_for_trust_again();
                     }
                 }
                 Err(error) if error.code() == Some(ErrorCode::AlreadyExists) => {

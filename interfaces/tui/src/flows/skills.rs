@@ -28,10 +28,7 @@ impl App {
         rows.push(Row::new("New skill", Self::describe_skill).detail("build one with the model"));
         if !untrusted.is_empty() {
             let waiting = format!("{} not loaded", count(untrusted.len(), "file"));
-            rows.push(
-                Row::new("Trust this project", |app| app.refresh_outlook_then(Self::get_ready))
-                    .detail(&waiting),
-            );
+            rows.push(Row::new("Trust this project", Self::ask_for_trust_again).detail(&waiting));
         }
         let left_out: String =
             warnings.iter().map(|warning| format!("Left out: {warning}\n")).collect();

@@ -17,11 +17,18 @@ impl App {
             .as_ref()
             .filter(|outlook| outlook.needs_trust && can_trust)
             .map(|outlook| outlook.workspace.clone())
+            .filter(|workspace| self.asked_to_trust.insert(workspace.clone()))
         {
             Some(workspace) => self
                 .call(async move |host| host.open_workspace(&workspace).await, Self::ask_for_trust),
             None => self.check_provider(),
         }
+    }
+
+    /// A project is asked about once, unless the user brings it up.
+    pub fn ask_for_trust_again(&mut self) {
+        self.asked_to_trust.clear();
+        self.refresh_outlook_then(Self::get_ready);
     }
 
     fn ask_for_trust(&mut self, project: WorkspaceInfo) {
@@ -46,9 +53,10 @@ impl App {
                 },
             );
         });
-        // Declining comes first, so that an Enter typed ahead trusts nothing.
+        // Declining comes first, and digits choose nothing, so that nothing typed ahead trusts.
         let picker =
-            Picker::menu(title, vec![Row::new("Go on without it", Self::check_provider), trust]);
+            Picker::menu(title, vec![Row::new("Go on without it", Self::check_provider), trust])
+                .needing_enter();
         self.show(picker.on_escape("go on without it", Self::check_provider).with_body(
             move |width, theme| {
                 let mut lines = Vec::new();

@@ -26,6 +26,7 @@ pub struct Picker {
     /// Makes a row from what is typed, for a choice that is not in the list.
     free_text: Option<MakeRow>,
     listed: usize,
+    needs_enter: bool,
     body: Option<Body>,
     body_scroll: usize,
     escape: Option<(&'static str, Choose)>,
@@ -88,12 +89,18 @@ impl Picker {
             free_text: None,
             body: None,
             body_scroll: 0,
+            needs_enter: false,
             escape: None,
         }
     }
 
     pub fn list(title: impl Into<String>, rows: Vec<Row>) -> Self {
         Self { filter: Some(Editor::single_line()), ..Self::menu(title, rows) }
+    }
+
+    /// For a question that nobody asked for: a digit in what is being typed must not answer it.
+    pub fn needing_enter(self) -> Self {
+        Self { needs_enter: true, ..self }
     }
 
     pub fn selecting(self, selected: usize) -> Self {
@@ -152,7 +159,7 @@ impl Picker {
         let is_selected = position == self.selected;
         let pointer = if is_selected { theme.glyphs.pointer } else { " " };
         let digits = self.rows.len().to_string().len();
-        let number = if self.filter.is_none() {
+        let number = if self.filter.is_none() && !self.needs_enter {
             format!("{:digits$}. ", position + 1)
         } else {
             String::new()
@@ -211,7 +218,7 @@ impl Panel for Picker {
                 )
                 .unwrap_or(Outcome::Stay);
             }
-            KeyCode::Char(digit @ '1'..='9') if self.filter.is_none() => {
+            KeyCode::Char(digit @ '1'..='9') if self.filter.is_none() && !self.needs_enter => {
                 return choose(self.row_at(digit as usize - '1' as usize));
             }
             KeyCode::Up => self.step(-1),

@@ -3210,6 +3210,8 @@ export interface components {
             args: string;
             /** @description It may be empty. */
             detail: string;
+            /** @description It only finishes the word that is being typed, so Enter may take it. */
+            finishes: boolean;
         };
         /** @description A slash command. */
         CommandInfo: {
@@ -5073,6 +5075,8 @@ export interface components {
                 args: string;
                 /** @description It may be empty. */
                 detail: string;
+                /** @description It only finishes the word that is being typed, so Enter may take it. */
+                finishes: boolean;
             }[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;

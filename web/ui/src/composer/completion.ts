@@ -19,7 +19,7 @@ export interface Suggestion extends Option {
 
 interface Completion {
   suggestions: Suggestion[];
-  /** Among arguments it is -1 until one is picked, and Enter sends what is typed. */
+  /** At -1, Enter sends what is typed. */
   active: number;
   select(index: number): void;
   step(by: number): void;
@@ -45,12 +45,17 @@ export function useCompletion(trigger: Trigger | undefined): Completion {
       const { items } = await call(
         api.GET("/api/commands/arguments", { params: { query: asked } }),
       );
-      return { command: asked.typed.split(" ")[0], items };
+      return { command: asked.typed.split(" ")[0], typed: asked.typed, items };
     },
     { keepPreviousData: true },
   );
-  const typed = JSON.stringify(trigger);
-  const fresh = { typed, active: trigger?.kind === "arguments" ? -1 : 0, isDismissed: false };
+  const isFinished = offered?.typed === trigger?.query && offered?.items[0]?.finishes;
+  const typed = JSON.stringify([trigger, isFinished]);
+  const fresh = {
+    typed,
+    active: trigger?.kind === "arguments" && !isFinished ? -1 : 0,
+    isDismissed: false,
+  };
   const [state, setState] = useState(fresh);
   if (state.typed !== typed) setState(fresh);
 
@@ -61,7 +66,8 @@ export function useCompletion(trigger: Trigger | undefined): Completion {
     );
   if (trigger?.kind === "path" && files && !error) suggestions = files.items.map(ofPath);
   if (trigger?.kind === "arguments" && offered && trigger.query.startsWith(`${offered.command} `))
-    suggestions = offered.items.map(({ args, detail }) => ({
+    suggestions = offered.items.map(({ args, detail, finishes }) => ({
+      isWhole: finishes,
       label: args,
       detail,
       insert: `/${offered.command} ${args} `,

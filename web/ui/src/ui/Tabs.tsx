@@ -22,11 +22,21 @@ export function Tabs<T extends string>({
     <Base.Root value={value} onValueChange={onChange} className={className}>
       <Base.List aria-label={label} className={styles.tabs} activateOnFocus>
         {tabs.map((tab) => (
-          <Base.Tab key={tab.value} value={tab.value} className={styles.tab}>
+          <Base.Tab
+            key={tab.value}
+            value={tab.value}
+            className={styles.tab}
+            ref={tab.value === value ? reveal : undefined}
+          >
             {tab.label}
           </Base.Tab>
         ))}
       </Base.List>
     </Base.Root>
   );
+}
+
+/** A command can choose a tab that the row has no room for. */
+function reveal(tab: HTMLElement | null): void {
+  tab?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }

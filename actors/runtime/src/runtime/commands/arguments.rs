@@ -32,7 +32,11 @@ impl Runtime {
         if all.iter().any(|one| one.args.to_lowercase() == query) {
             return Ok(Vec::new());
         }
-        all.sort_by_cached_key(|one| !one.args.to_lowercase().starts_with(&query));
+        for one in &mut all {
+            let rest = one.args.to_lowercase().strip_prefix(&query).map(str::to_owned);
+            one.finishes = !query.is_empty() && rest.is_some_and(|rest| !rest.contains(' '));
+        }
+        all.sort_by_key(|one| !one.finishes);
         let has_words =
             |text: &str| format!(" {}", text.to_lowercase()).contains(&format!(" {query}"));
         all.retain(|one| has_words(&one.args) || has_words(&one.detail));
@@ -98,7 +102,8 @@ fn verbs_of(command: &str) -> &'static [&'static str] {
         "permission" => &["ask", "auto", "full", "read-only", "status"],
         "sandbox" => &["on", "off", "status"],
         "plan" => &["start", "amend", "later", "decline"],
-        "goal" => &["pause", "resume", "edit", "clear"],
+        "goal" => &["pause", "resume", "edit", "clear", "status", "help"],
+        "proof" => &["add", "edit", "accept", "reject", "na", "reopen", "remove"],
         "subagents" => &["open", "stop", "resume", "merge", "discard", "background"],
         "skills" => &["new"],
         "mcps" => &["allow", "connect", "login", "logout"],
@@ -109,5 +114,5 @@ fn verbs_of(command: &str) -> &'static [&'static str] {
 }
 
 fn suggestion(args: String, detail: &str) -> CommandArguments {
-    CommandArguments { args, detail: one_line(detail, DETAIL_CHARS) }
+    CommandArguments { args, detail: one_line(detail, DETAIL_CHARS), finishes: false }
 }

@@ -194,25 +194,29 @@ impl Runtime {
                 format!("{name} asks for no such value; /plugins lists those that it does"),
             )
         };
-        let is_sensitive = option.ok_or_else(missing)?.sensitive;
+        let (is_sensitive, root) =
+            (option.ok_or_else(missing)?.sensitive, find(&plugins, &name)?.path.clone());
         if value.len() > MAX_OPTION_BYTES || value.contains('\0') {
             return Err(Refusal::invalid("a value is text of at most 16 KiB").about("value"));
         }
         let value = Some(value.trim().to_owned()).filter(|value| !value.is_empty());
-        self.change_plugins(client, scope, move |client| match is_sensitive {
-            true => {
+        self.change_plugins(client, scope, move |client| {
+            let read = value.as_ref().map(|typed| Plugin::read(&root).read_option(&key, typed));
+            let read =
+                read.transpose().map_err(|problem| Refusal::invalid(problem).about("value"))?;
+            if is_sensitive {
                 let stored = value.map(|api_key| StoredKey { api_key, ..StoredKey::default() });
-                own_files::store_key(&client.env, &secret_name(&name, &key), stored)
+                return own_files::store_key(&client.env, &secret_name(&name, &key), stored);
             }
-            false => own_files::edit_config(
+            own_files::edit_config(
                 client,
-                &[Edit::new(["plugins", "options", &name, &key], json!(value))],
-            ),
+                &[Edit::new(["plugins", "options", &name, &key], json!(read))],
+            )
         })
         .await
     }
 
-    /// With its data, its tokens and its switch.
+    /// With its data, its tokens, its options and its switch.
     pub async fn remove_plugin(
         &self,
         client: &Arc<Client>,
@@ -223,13 +227,18 @@ impl Runtime {
         self.change_plugins(client, scope, move |client| {
             depot(client)?.remove(&name)?;
             own_files::forget_keys(&client.env, &sign_in::key_name(&name, ""))?;
-            match Settings::personal(client)?.config.plugins.overrides.contains_key(&name) {
-                true => own_files::edit_config(
+            let own = Settings::personal(client)?.config.plugins;
+            let sections = [
+                ("overrides", own.overrides.contains_key(&name)),
+                ("options", own.options.contains_key(&name)),
+            ];
+            let mut named = sections.into_iter().filter(|(_, names_it)| *names_it);
+            named.try_for_each(|(section, _)| {
+                own_files::edit_config(
                     client,
-                    &[Edit::new(["plugins", "overrides", &name], Value::Null)],
-                ),
-                false => Ok(()),
-            }
+                    &[Edit::new(["plugins", section, &name], Value::Null)],
+                )
+            })
         })
         .await
     }

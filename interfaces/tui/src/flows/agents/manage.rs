@@ -107,9 +107,7 @@ impl App {
                 action("Use it in this session", |app, agent| app.choose_agent(&agent.id)),
             ],
             AgentState::Untrusted => {
-                vec![Row::new("Trust this project", |app| {
-                    app.refresh_outlook_then(Self::get_ready)
-                })]
+                vec![Row::new("Trust this project", |app| app.ask_for_trust_again())]
             }
             _ => Vec::new(),
         };
