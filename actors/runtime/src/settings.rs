@@ -10,7 +10,7 @@ use rutter_core::session::Standing;
 use rutter_core::workspace::Workspace;
 use rutter_providers::{Catalog, Choice, SetupError, StoredKeys};
 use rutter_resources::config::{Config, ConfigError, ConfigFile, Layers, SandboxSetting};
-use rutter_resources::plugin::Plugin;
+use rutter_resources::plugin::{Plugin, SECRET_MARK};
 use rutter_resources::project::ProjectFiles;
 use rutter_resources::{credentials, locations};
 use rutter_tools::{SandboxRequest, real_path};
@@ -103,7 +103,7 @@ impl Settings {
     pub fn add_plugins(&mut self, client: &Client) {
         self.plugins = client.plugins.all(&self.config, &client.env);
         self.plugins.retain(|plugin| plugins::is_on(plugin, &self.config));
-        let secrets = self.stored_keys.iter().filter(|(name, _)| name.contains(":option:"));
+        let secrets = self.stored_keys.iter().filter(|(name, _)| name.contains(SECRET_MARK));
         self.config.plugins.secrets =
             secrets.map(|(name, key)| (name.clone(), key.api_key.clone())).collect();
         let mut caller = None;

@@ -76,10 +76,9 @@ impl Restriction {
 
     fn asks_about(&self, access: &Access) -> bool {
         let may_match = access.command.as_ref().is_some_and(|command| {
-            self.asked_commands.iter().any(|rule| {
-                command.unclear.is_some()
-                    || command.parts.iter().any(|part| rule.denies(part) >= Match::Maybe)
-            })
+            self.asked_commands
+                .iter()
+                .any(|rule| command.unclear.is_some() || rule.denies_any(command) >= Match::Maybe)
         });
         may_match
             || (self.asks.contains(&Effect::Write) && writes(access))

@@ -67,9 +67,14 @@ impl Rule {
         self.denies_program(part).max(as_script)
     }
 
-    /// Whether any command of a line of bash is, or may be, one that it denies.
+    /// For the part of the command that matches it best.
+    pub fn denies_any(&self, command: &CommandLine) -> Match {
+        command.parts.iter().map(|part| self.denies(part)).max().unwrap_or(Match::No)
+    }
+
+    /// Whether a line of bash is, or may be, one that it denies.
     pub fn may_match(&self, line: &str) -> bool {
-        CommandLine::parse(line).parts.iter().any(|part| self.denies(part) != Match::No)
+        self.denies_any(&CommandLine::parse(line)) >= Match::Maybe
     }
 
     fn denies_program(&self, part: &Part) -> Match {

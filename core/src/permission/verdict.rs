@@ -87,9 +87,7 @@ impl Policy {
     }
 
     fn deny_rule(&self, command: &CommandLine, certainty: Match) -> Option<&Rule> {
-        self.deny
-            .iter()
-            .find(|rule| command.parts.iter().any(|part| rule.denies(part) >= certainty))
+        self.deny.iter().find(|rule| rule.denies_any(command) >= certainty)
     }
 
     fn outside_directory(

@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 use super::{HOOKS, INSTALLED, MANIFEST, Offer, Plugin, SERVERS, hooks};
 
 const FILE: &str = "index.json";
-/// They say what runs, so an edit to one counts at once.
+/// They say what runs, so an edit to one counts from the next start.
 const WATCHED: [&str; 3] = [MANIFEST, HOOKS, SERVERS];
 
 pub struct Index {

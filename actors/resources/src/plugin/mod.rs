@@ -18,7 +18,7 @@ pub use about::{about, check_name, icon};
 pub use contributions::{Contribution, Contributions};
 use hooks::Hook;
 pub use index::Index;
-pub use options::secret_name;
+pub use options::{SECRET_MARK, secret_name};
 use rutter_core::protocol::{PluginAbout, PluginInfo, PluginPart, PluginPartKind, ResourceWarning};
 use rutter_core::text::one_line;
 use serde::{Deserialize, Serialize};

@@ -8,6 +8,8 @@ use super::Plugin;
 use crate::config::PluginSettings;
 
 const TEXT_CHARS: usize = 300;
+/// In the name of a stored key that is an option's. No provider's name has a colon.
+pub const SECRET_MARK: &str = ":option:";
 
 impl Plugin {
     pub fn describe_options(&self, settings: &PluginSettings) -> Vec<PluginOption> {
@@ -73,7 +75,7 @@ impl Plugin {
     }
 }
 
-/// Among the stored keys. No provider's name has a colon.
+/// Among the stored keys.
 pub fn secret_name(plugin: &str, key: &str) -> String {
-    format!("plugin:{plugin}:option:{key}")
+    format!("plugin:{plugin}{SECRET_MARK}{key}")
 }

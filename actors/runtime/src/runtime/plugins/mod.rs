@@ -187,15 +187,15 @@ impl Runtime {
     ) -> Result<Vec<PluginInfo>, Refusal> {
         may_change_code(client)?;
         let plugins = self.plugins(client, scope).await?;
-        let option = find(&plugins, &name)?.options.iter().find(|option| option.key == key);
+        let plugin = find(&plugins, &name)?;
+        let option = plugin.options.iter().find(|option| option.key == key);
         let missing = || {
             Refusal::new(
                 ErrorCode::NotFound,
                 format!("{name} asks for no such value; /plugins lists those that it does"),
             )
         };
-        let (is_sensitive, root) =
-            (option.ok_or_else(missing)?.sensitive, find(&plugins, &name)?.path.clone());
+        let (is_sensitive, root) = (option.ok_or_else(missing)?.sensitive, plugin.path.clone());
         if value.len() > MAX_OPTION_BYTES || value.contains('\0') {
             return Err(Refusal::invalid("a value is text of at most 16 KiB").about("value"));
         }
@@ -232,13 +232,11 @@ impl Runtime {
                 ("overrides", own.overrides.contains_key(&name)),
                 ("options", own.options.contains_key(&name)),
             ];
-            let mut named = sections.into_iter().filter(|(_, names_it)| *names_it);
-            named.try_for_each(|(section, _)| {
-                own_files::edit_config(
-                    client,
-                    &[Edit::new(["plugins", section, &name], Value::Null)],
-                )
-            })
+            let named = sections.into_iter().filter(|(_, names_it)| *names_it);
+            let edits: Vec<_> = named
+                .map(|(section, _)| Edit::new(["plugins", section, &name], Value::Null))
+                .collect();
+            if edits.is_empty() { Ok(()) } else { own_files::edit_config(client, &edits) }
         })
         .await
     }
