@@ -115,6 +115,15 @@ fn arguments_complete_with_tab_and_enter_sends_what_is_typed() {
     wait_until_gone(&terminal, "asks before edits");
     press(&terminal, "/permission au", &["❯ auto"]);
     press(&terminal, "\r", &["mode: auto"]);
+    enter(&terminal, "/memory save The tide turns at noon");
+    terminal.wait_for("Saved as");
+    press(
+        &terminal,
+        "/memory forg\t",
+        &["› /memory forget", "forget mem", "The tide turns at noon"],
+    );
+    press(&terminal, "\t", &["› /memory forget mem"]);
+    press(&terminal, "\r", &["Forgotten."]);
     press(&terminal, "/resume est", &["› /resume est", &earlier[..8], "Chart the estuary"]);
     press(&terminal, "\t", &[&format!("› /resume {earlier}")]);
     press(&terminal, "\r", &["Earlier answer."]);

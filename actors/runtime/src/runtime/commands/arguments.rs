@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use rutter_core::protocol::CommandArguments;
+use rutter_core::id::WorkspaceId;
+use rutter_core::protocol::{AgentSource, CommandArguments, MemoryFilter, PluginPartKind};
 use rutter_core::refusal::Refusal;
+use rutter_core::session::Standing;
 use rutter_core::text::one_line;
+use rutter_core::view::{Overview, Subagent};
 
 use super::{registry, verb_of};
 use crate::catalog::SessionFilter;
@@ -26,15 +29,26 @@ impl Runtime {
     ) -> Result<Vec<CommandArguments>, Refusal> {
         let (name, args) = verb_of(typed);
         let Some(name) = registry::usual_name(&name) else { return Ok(Vec::new()) };
-        let verbs = verbs_of(name).iter().map(|verb| suggestion((*verb).to_owned(), ""));
-        let mut all: Vec<_> = verbs.chain(self.named_things(client, scope, name).await?).collect();
+        let (workspace, Standing { overview, .. }) = self.situation(client, scope).await?;
+        let (verbs, (verb, _)) = (Verbs::of(name, &overview), verb_of(args));
+        let mut all: Vec<_> = if verbs.unfinished.contains(&&*verb) {
+            let objects = self.objects(client, scope, [name, &verb], &overview).await?;
+            objects.iter().map(|(id, detail)| suggestion(format!("{verb} {id}"), detail)).collect()
+        } else {
+            let things = self.named_things(client, scope, name, workspace.id, &overview).await?;
+            let verbs = verbs.whole.iter().chain(verbs.unfinished);
+            verbs.map(|verb| suggestion((*verb).to_owned(), "")).chain(things).collect()
+        };
         let query = args.to_lowercase();
         if all.iter().any(|one| one.args.to_lowercase() == query) {
             return Ok(Vec::new());
         }
-        for one in &mut all {
+        // A verb alone says nothing of which object is meant.
+        let has_begun = !query.is_empty() && !verbs.unfinished.contains(&&*query);
+        for one in all.iter_mut().filter(|one| has_begun && !verbs.unfinished.contains(&&*one.args))
+        {
             let rest = one.args.to_lowercase().strip_prefix(&query).map(str::to_owned);
-            one.finishes = !query.is_empty() && rest.is_some_and(|rest| !rest.contains(' '));
+            one.finishes = rest.is_some_and(|rest| !rest.contains(' '));
         }
         all.sort_by_key(|one| !one.finishes);
         let has_words =
@@ -49,6 +63,8 @@ impl Runtime {
         client: &Arc<Client>,
         scope: Scope<'_>,
         command: &str,
+        workspace: WorkspaceId,
+        open: &Overview,
     ) -> Result<Vec<CommandArguments>, Refusal> {
         let switch = |name: &str, is_on: bool, detail: &str| {
             suggestion(format!("{} {name}", if is_on { "off" } else { "on" }), detail)
@@ -75,15 +91,14 @@ impl Runtime {
                 offered.map(|one| suggestion(one.id, &one.description)).collect()
             }
             "resume" | "compare" => {
-                let (workspace, open) = self.situation(client, scope).await?;
                 let filter = SessionFilter {
-                    workspace: Some(workspace.id),
+                    workspace: Some(workspace),
                     archived: Some(false),
                     limit: SESSIONS_SEARCHED,
                     ..SessionFilter::default()
                 };
                 let sessions = self.list_sessions(None, filter).await?.items;
-                let others = sessions.iter().filter(|one| one.id != open.overview.session.id);
+                let others = sessions.iter().filter(|one| one.id != open.session.id);
                 others
                     .map(|one| {
                         suggestion(one.id.to_string(), one.title.as_deref().unwrap_or_default())
@@ -93,23 +108,108 @@ impl Runtime {
             _ => Vec::new(),
         })
     }
+
+    /// What a verb can be done to, each with its detail.
+    async fn objects(
+        &self,
+        client: &Arc<Client>,
+        scope: Scope<'_>,
+        command_and_verb: [&str; 2],
+        open: &Overview,
+    ) -> Result<Vec<(String, String)>, Refusal> {
+        Ok(match command_and_verb {
+            ["agents", _] => {
+                let agents = self.agents(client, scope).await?.items.into_iter();
+                let own = agents
+                    .filter(|one| matches!(one.source, AgentSource::Project | AgentSource::Global));
+                own.map(|one| (one.id, one.description)).collect()
+            }
+            ["proof", verb] if verb != "add" => {
+                let criteria = open.proof.criteria.iter();
+                criteria
+                    .map(|one| (one.criterion_id.to_string(), one.criterion.text.clone()))
+                    .collect()
+            }
+            ["subagents", _] => {
+                let named =
+                    |one: &Subagent| (one.parentage.name.clone(), one.status.name().to_owned());
+                open.subagents.iter().map(named).collect()
+            }
+            ["mcps", _] => {
+                let servers = self.mcp_servers(client, scope).await?.items;
+                servers.iter().map(|one| (one.name.clone(), one.standing())).collect()
+            }
+            ["memory", verb] if verb != "save" => {
+                let filter = MemoryFilter { limit: MOST_SUGGESTED, ..MemoryFilter::default() };
+                let memories = self.memories(client, scope, filter).await?.items.into_iter();
+                let fitting =
+                    memories.filter(|one| verb != if one.pinned { "pin" } else { "unpin" });
+                fitting.map(|one| (one.id.to_string(), one.saved.title)).collect()
+            }
+            ["plugins", _] => self.contributions(client, scope, PluginPartKind::View).await?,
+            ["decisions", _] => self.contributions(client, scope, PluginPartKind::Decider).await?,
+            _ => Vec::new(),
+        })
+    }
+
+    async fn contributions(
+        &self,
+        client: &Arc<Client>,
+        scope: Scope<'_>,
+        kind: PluginPartKind,
+    ) -> Result<Vec<(String, String)>, Refusal> {
+        let plugins = self.settings_in(client, scope).await?.plugins;
+        let parts = plugins.iter().flat_map(|plugin| {
+            plugin.contributions.of_kind(kind).iter().map(|part| {
+                (format!("{}:{}", plugin.name(), part.name), part.title.clone().unwrap_or_default())
+            })
+        });
+        Ok(parts.collect())
+    }
 }
 
-fn verbs_of(command: &str) -> &'static [&'static str] {
-    match command {
-        "effort" => &EFFORTS,
-        "agents" => &["new", "templates", "manage", "edit", "delete", "reload", "defs"],
-        "permission" => &["ask", "auto", "full", "read-only", "status"],
-        "sandbox" => &["on", "off", "status"],
-        "plan" => &["start", "amend", "later", "decline"],
-        "goal" => &["pause", "resume", "edit", "clear", "status", "help"],
-        "proof" => &["add", "edit", "accept", "reject", "na", "reopen", "remove"],
-        "subagents" => &["open", "stop", "resume", "merge", "discard", "background"],
-        "skills" => &["new"],
-        "mcps" => &["allow", "connect", "login", "logout"],
-        "plugins" => &["doctor", "view"],
-        "memory" => &["save", "show", "pin", "unpin", "forget"],
-        _ => &[],
+/// Those that apply to a session as it stands.
+struct Verbs {
+    whole: &'static [&'static str],
+    /// Something has to follow these.
+    unfinished: &'static [&'static str],
+}
+
+impl Verbs {
+    fn of(command: &str, session: &Overview) -> Self {
+        let (whole, unfinished): (&[&str], &[&str]) = match (command, &session.goal) {
+            ("effort", _) => (&EFFORTS, &[]),
+            ("agents", _) => {
+                (&["new", "templates", "manage", "reload", "defs"], &["edit", "delete"])
+            }
+            ("permission", _) => (&["ask", "auto", "full", "read-only", "status"], &[]),
+            ("sandbox", _) => (&["on", "off", "status"], &[]),
+            ("plan", _) if session.plan.is_some() => (&["start", "later", "decline"], &["amend"]),
+            ("goal", None) => (&["help"], &[]),
+            ("goal", Some(goal)) if goal.can_pause => {
+                (&["pause", "edit", "clear", "status", "help"], &[])
+            }
+            ("goal", Some(goal)) if goal.can_resume => {
+                (&["resume", "edit", "clear", "status", "help"], &[])
+            }
+            ("goal", Some(_)) => (&["edit", "clear", "status", "help"], &[]),
+            ("proof", _) if session.proof.is_empty() => (&[], &["add"]),
+            ("proof", _) => (
+                &[],
+                &[
+                    "add", "edit", "accept", "reject", "na", "reopen", "remove", "require",
+                    "optional",
+                ],
+            ),
+            ("subagents", _) => (&["background"], &["open", "stop", "resume", "merge", "discard"]),
+            ("skills", _) => (&["new"], &[]),
+            ("mcps", _) => (&["allow"], &["connect", "login", "logout"]),
+            ("plugins", _) => (&["doctor"], &["view"]),
+            ("decisions", _) => (&["off"], &["use"]),
+            ("memory", _) => (&[], &["save", "show", "pin", "unpin", "forget"]),
+            _ => (&[], &[]),
+        };
+        Self { whole, unfinished }
     }
 }
 
