@@ -137,7 +137,9 @@ impl NoticeView {
             Event::ModelChanged(change) if change.fallback.is_some() => {
                 (Warning, format!("falling back to {}", change.model))
             }
-            Event::ModelChanged(change) => (Info, format!("model changed to {}", change.model)),
+            Event::ModelChanged(change) => {
+                (Info, format!("from here on, the model is {}", change.model))
+            }
             Event::ContextSetAside(set_aside) => {
                 let what = match set_aside.what {
                     SetAside::Reasoning => "reasoning",

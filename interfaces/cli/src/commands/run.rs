@@ -29,7 +29,7 @@ pub async fn run(args: RunArgs, flags: &Flags) -> anyhow::Result<Exit> {
         let job = Job::start_with(host, &flags.cwd()?, prompt, criteria).await?;
         let exit = hand_over(host, job, signals, &args.prompt, flags).await;
         // Only by now has a slow command before the pipe had time to write.
-        if !flags.quiet && input::was_left_unread() {
+        if input::was_left_unread() {
             output::note(
                 "warning: standard input was not read; add `-` to send it with the prompt",
             );
