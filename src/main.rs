@@ -15,11 +15,12 @@ fn main() -> ExitCode {
         return ending;
     }
     let tools = StoreTools { inspect: rutter_api::inspect_store, repair: rutter_api::repair_store };
-    rutter_cli::main(tools, |ServeHost { state_folder, standalone, temporary }| {
+    rutter_cli::main(tools, |ServeHost { state_folder, standalone, temporary, likely_env }| {
         rutter_api::serve(HostOptions {
             state_folder,
             sharing: if standalone { Sharing::Private } else { Sharing::Shared },
             temporary,
+            likely_env,
             idle: Duration::from_millis(setting("RUTTER_HOST_IDLE_MS").unwrap_or(USUAL_IDLE_MS)),
             build: env::current_exe().map_or(0, |program| rutter_client::build(&program)),
             namespaces: rutter_client::namespaces(),

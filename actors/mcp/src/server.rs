@@ -1,5 +1,6 @@
 //! Keeps one server connected, in a task of its own that nothing else has to wait for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,8 +31,10 @@ pub struct Setup {
     pub context: Context,
     /// Absent for a program, and where there is no home.
     pub tokens: Option<TokenFile>,
+    /// A plugin's, which is made before its program starts.
+    pub data_folder: Option<PathBuf>,
     /// Where its offer is kept. Once that is known, it rests until it is first called.
-    pub offer_file: Option<std::path::PathBuf>,
+    pub offer_file: Option<PathBuf>,
 }
 
 /// Dropping it ends the connection, and kills the program.
@@ -195,6 +198,10 @@ impl Keeper {
     /// Returns what ended the connection, or the try.
     async fn connect(&mut self) -> Order {
         let setup = self.setup.clone();
+        if let Some(folder) = &setup.data_folder {
+            // If it cannot be made, the program that needs it says so.
+            _ = tokio::fs::create_dir_all(folder).await;
+        }
         let opening = timeout(START_PATIENCE, async {
             let connection = Connection::open(&setup).await?;
             Ok::<_, Fault>((connection.link.offer().await?, connection))

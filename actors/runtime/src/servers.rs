@@ -4,6 +4,7 @@
 //! and none of its runs still holds them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rutter_core::id::Digest;
@@ -17,6 +18,7 @@ use rutter_plugins::registry::KEY_PREFIX;
 use rutter_resources::locations;
 use rutter_resources::mcp::Transport;
 use rutter_resources::mcp::{Definition, Launch, Sources};
+use rutter_resources::plugin::{DATA_VARIABLE, INSTALL_VARIABLE};
 use rutter_tools::{Context, Processes};
 
 use crate::client::Client;
@@ -41,7 +43,7 @@ struct State {
 pub struct Roster {
     pub consent: McpConsent,
     pub definitions: Vec<Definition>,
-    pub untrusted: Option<std::path::PathBuf>,
+    pub untrusted: Option<PathBuf>,
 }
 
 /// Why the definitions are read. Each of these ends the servers that may no longer run.
@@ -176,15 +178,19 @@ pub fn token_file(launch: &Launch, client: &Client) -> Option<TokenFile> {
     TokenFile::of(launch, &locations::config_home(&client.env)?)
 }
 
-/// An installed plugin's program offers the same until it is updated, so it need not start to be asked.
-fn offer_file(definition: &Definition, launch: &Launch) -> Option<std::path::PathBuf> {
+fn plugin_variable<'a>(
+    definition: &Definition,
+    launch: &'a Launch,
+    name: &str,
+) -> Option<&'a String> {
     let Transport::Stdio { env, .. } = &launch.transport else { return None };
-    let folder = std::path::Path::new(
-        env.get("CLAUDE_PLUGIN_DATA").filter(|_| definition.scope == ResourceScope::Plugin)?,
-    );
-    std::fs::create_dir_all(folder).ok()?;
-    let version = Digest::of(format!("{} {}", definition.name, env.get("RUTTER_PLUGIN_INSTALL")?));
-    Some(folder.join(format!(".offer-{}.json", version.short())))
+    env.get(name).filter(|_| definition.scope == ResourceScope::Plugin)
+}
+
+/// An installed plugin's program offers the same until it is updated, so it need not start to be asked.
+fn offer_file(definition: &Definition, data_folder: &Path, install: &str) -> PathBuf {
+    let version = Digest::of(format!("{} {install}", definition.name));
+    data_folder.join(format!(".offer-{}.json", version.short()))
 }
 
 fn start(
@@ -195,11 +201,14 @@ fn start(
     services: &Services,
 ) -> Arc<Server> {
     let context = Context { masker: context.masker.with(&launch.secrets), ..context.clone() };
+    let data_folder = plugin_variable(definition, launch, DATA_VARIABLE).map(PathBuf::from);
+    let installed = data_folder.as_ref().zip(plugin_variable(definition, launch, INSTALL_VARIABLE));
     let setup = Setup {
         launch: launch.clone(),
         context,
         tokens: token_file(launch, client),
-        offer_file: offer_file(definition, launch),
+        offer_file: installed.map(|(folder, install)| offer_file(definition, folder, install)),
+        data_folder,
     };
     let lists = services.journal.lists.clone();
     Arc::new(Server::start(definition.name.clone(), setup, move || {

@@ -1,5 +1,6 @@
 //! What all actors of one host share.
 
+use rutter_resources::plugin::Index;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -51,6 +52,7 @@ pub struct Services {
     pub telemetry: Telemetry,
     pub connector: Connector,
     pub reaper: Arc<Reaper>,
+    pub plugin_index: Arc<Index>,
     /// Clients, streams, tasks, and runs that are not waiting for the user.
     pub activity: Activity,
     /// Run and Task actors, waiting or not.

@@ -33,10 +33,17 @@ pub type StoreTool = fn(&StateFolder) -> anyhow::Result<Vec<Check>>;
 pub fn main(tools: StoreTools, serve_host: impl FnOnce(ServeHost) -> ExitCode) -> ExitCode {
     let Cli { command, flags } =
         Cli::try_parse().unwrap_or_else(|error| args::with_tip(error).exit());
-    if let Some(Command::Host(HostCommand::Serve { temporary })) = command {
+    if let Some(Command::Host(HostCommand::Serve { temporary, likely_env })) = command {
         return match flags.db {
             Some(state_folder) => {
-                serve_host(ServeHost { state_folder, standalone: flags.standalone, temporary })
+                let pairs = likely_env.iter().filter_map(|pair| pair.split_once('='));
+                let likely_env = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+                serve_host(ServeHost {
+                    state_folder,
+                    standalone: flags.standalone,
+                    temporary,
+                    likely_env,
+                })
             }
             None => exit::report(&exit::Usage("`host serve` needs --db".to_owned()).into(), false),
         };

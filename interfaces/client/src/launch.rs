@@ -11,6 +11,8 @@ use crate::Error;
 
 /// The only variables that reach the host. Runs use their own client's environment instead.
 const KEPT_VARIABLES: [&str; 3] = ["RUTTER_HOST_IDLE_MS", "RUTTER_LOG_LEVEL", "RUST_BACKTRACE"];
+/// They say where plugins are installed, so that the host can read those as it starts.
+const LOCATING_VARIABLES: [&str; 2] = ["HOME", "XDG_DATA_HOME"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keep {
@@ -30,6 +32,8 @@ pub async fn launch(
     command.args(["host", "serve", "--db"]).arg(folder.path());
     command.args((sharing == Sharing::Private).then_some("--standalone"));
     command.args((keep == Keep::Nothing).then_some("--temporary"));
+    let as_hint = |name| Some(format!("--likely-env={name}={}", std::env::var(name).ok()?));
+    command.args(LOCATING_VARIABLES.into_iter().filter_map(as_hint));
     command
         .env_clear()
         .envs(KEPT_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));

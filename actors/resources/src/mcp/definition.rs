@@ -51,6 +51,8 @@ struct Reader<'a> {
     project: &'a Path,
     /// Without one, variables are left as they are written.
     env: Option<&'a BTreeMap<String, String>>,
+    /// A plugin's variables, which come before the environment's.
+    own: &'a BTreeMap<String, String>,
 }
 
 impl Launch {
@@ -63,11 +65,7 @@ impl Launch {
         env: &BTreeMap<String, String>,
     ) -> Result<Self, String> {
         let variables = plugin.variables(settings, env);
-        let mut launch = Self::read(
-            value,
-            project,
-            &env.clone().into_iter().chain(variables.clone()).collect(),
-        )?;
+        let mut launch = Reader { value, project, env: Some(env), own: &variables }.launch()?;
         if let Transport::Stdio { env: own, .. } = &mut launch.transport {
             own.extend(variables);
         }
@@ -79,21 +77,13 @@ impl Launch {
         project: &Path,
         env: &BTreeMap<String, String>,
     ) -> Result<Self, String> {
-        let transport = Reader { value, project, env: Some(env) }.transport()?;
-        let (Transport::Stdio { env: pairs, .. } | Transport::Http { headers: pairs, .. }) =
-            &transport;
-        let is_secret =
-            |name: &String| SECRET_WORDS.iter().any(|word| name.to_uppercase().contains(word));
-        let secrets = pairs.iter().filter(|(name, _)| is_secret(name));
-        let secrets =
-            secrets.map(|(_, value)| value.trim_start_matches("Bearer ").to_owned()).collect();
-        Ok(Self { transport, secrets })
+        Reader { value, project, env: Some(env), own: &BTreeMap::new() }.launch()
     }
 }
 
 /// Whether it has the right form, whatever variables are set.
 pub fn check_definition(value: &Value) -> Result<Transport, String> {
-    Reader { value, project: Path::new(""), env: None }.transport()
+    Reader { value, project: Path::new(""), env: None, own: &BTreeMap::new() }.transport()
 }
 
 pub(crate) fn target(value: &Value) -> String {
@@ -109,6 +99,18 @@ pub(crate) fn target(value: &Value) -> String {
 }
 
 impl Reader<'_> {
+    fn launch(&self) -> Result<Launch, String> {
+        let transport = self.transport()?;
+        let (Transport::Stdio { env: pairs, .. } | Transport::Http { headers: pairs, .. }) =
+            &transport;
+        let is_secret =
+            |name: &String| SECRET_WORDS.iter().any(|word| name.to_uppercase().contains(word));
+        let secrets = pairs.iter().filter(|(name, _)| is_secret(name));
+        let secrets =
+            secrets.map(|(_, value)| value.trim_start_matches("Bearer ").to_owned()).collect();
+        Ok(Launch { transport, secrets })
+    }
+
     fn transport(&self) -> Result<Transport, String> {
         let kind = self
             .first(&["type", "transport"])
@@ -230,9 +232,12 @@ impl Reader<'_> {
                     Some(self.project.display().to_string())
                 }
                 "userHome" => env.get("HOME").cloned(),
-                name => {
-                    env.get(name).filter(|value| !value.is_empty() || default.is_none()).cloned()
-                }
+                name => self
+                    .own
+                    .get(name)
+                    .or(env.get(name))
+                    .filter(|value| !value.is_empty() || default.is_none())
+                    .cloned(),
             };
             let value = value.or(default.map(str::to_owned)).ok_or_else(|| {
                 match name.strip_prefix("user_config.") {

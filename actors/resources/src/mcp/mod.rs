@@ -154,15 +154,23 @@ impl Sources<'_> {
 
     /// Named as Claude Code names them, so that the plugin's agents and hooks find their tools.
     fn of_plugin(&self, plugin: &Plugin) -> Vec<Definition> {
-        let define = |(name, value): (&String, &Value)| Definition {
-            launch: Launch::of_plugin(value, plugin, &self.config.plugins, self.project, self.env),
-            ..self.define(
-                &format!("plugin_{}_{name}", plugin.name()),
-                value,
-                ResourceScope::Plugin,
-                Some(plugin.root.clone()),
-                None,
-            )
+        let define = |(name, value): (&String, &Value)| {
+            let name = format!("plugin_{}_{name}", plugin.name());
+            Definition {
+                enabled: self.is_enabled(&name, value),
+                name,
+                scope: ResourceScope::Plugin,
+                path: Some(plugin.root.clone()),
+                keys: None,
+                target: definition::target(value),
+                launch: Launch::of_plugin(
+                    value,
+                    plugin,
+                    &self.config.plugins,
+                    self.project,
+                    self.env,
+                ),
+            }
         };
         plugin.servers.iter().map(define).collect()
     }
@@ -191,7 +199,6 @@ impl Sources<'_> {
         path: Option<PathBuf>,
         section: Option<&[&str]>,
     ) -> Definition {
-        let is_on = value["enabled"] != false && value["disabled"] != true;
         Definition {
             name: name.to_owned(),
             scope,
@@ -199,10 +206,15 @@ impl Sources<'_> {
             keys: section.map(|section| {
                 section.iter().chain([&name]).map(|key| (*key).to_owned()).collect()
             }),
-            enabled: self.config.mcp.overrides.get(name).map_or(is_on, |switch| switch.enabled),
+            enabled: self.is_enabled(name, value),
             target: definition::target(value),
             launch: Launch::read(value, self.project, self.env),
         }
+    }
+
+    fn is_enabled(&self, name: &str, value: &Value) -> bool {
+        let is_on = value["enabled"] != false && value["disabled"] != true;
+        self.config.mcp.overrides.get(name).map_or(is_on, |switch| switch.enabled)
     }
 }
 

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 pub use about::{about, check_name, icon};
 pub use contributions::{Contribution, Contributions};
 use hooks::Hook;
-pub use index::Index;
+pub use index::{Edition, Index};
 pub use options::{SECRET_MARK, secret_name};
 use rutter_core::protocol::{PluginAbout, PluginInfo, PluginPart, PluginPartKind, ResourceWarning};
 use rutter_core::text::one_line;
@@ -35,6 +35,8 @@ const SERVERS: &str = ".mcp.json";
 pub const INSTALLED: &str = "installed";
 pub const DATA: &str = "data";
 const ROOT_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
+pub const DATA_VARIABLE: &str = "CLAUDE_PLUGIN_DATA";
+pub const INSTALL_VARIABLE: &str = "RUTTER_PLUGIN_INSTALL";
 const COMMAND_CHARS: usize = 300;
 /// Each with its key in a manifest, and its usual place.
 const UNSUPPORTED: [(&str, &str, &str); 9] = [
@@ -117,11 +119,9 @@ impl Plugin {
     ) -> BTreeMap<String, String> {
         let data = self
             .data_folder(env)
-            .map(|data| ("CLAUDE_PLUGIN_DATA".to_owned(), data.display().to_string()));
-        let install = self
-            .receipt
-            .as_ref()
-            .map(|receipt| ("RUTTER_PLUGIN_INSTALL".to_owned(), receipt.id.clone()));
+            .map(|data| (DATA_VARIABLE.to_owned(), data.display().to_string()));
+        let install =
+            self.receipt.as_ref().map(|receipt| (INSTALL_VARIABLE.to_owned(), receipt.id.clone()));
         let options = self.option_values(settings).flat_map(|(key, text)| {
             [
                 (format!("user_config.{key}"), text.clone()),

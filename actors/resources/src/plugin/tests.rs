@@ -1,4 +1,5 @@
 use std::fs;
+use std::sync::Arc;
 
 use super::*;
 
@@ -105,14 +106,21 @@ fn the_index_gives_what_the_files_gave_until_a_plugin_is_replaced_or_it_is_forgo
     write(&root, "agents/broken.md", "---\ntools: [Read\n---\nSteer.");
     write(&root, "skills/log/SKILL.md", "---\ndescription: Old\n---\nDo.");
     write(&root, "skills/bad/SKILL.md", "Do.");
-    let index = Index::at(home.path().to_owned());
-    let read = || format!("{:?}", index.plugins());
+    let index = Index::default();
+    let read = || {
+        let [of_this_host, of_a_new_host] =
+            [&index, &Index::default()].map(|index| format!("{:?}", index.plugins(home.path())));
+        assert_eq!(of_this_host, of_a_new_host);
+        of_this_host
+    };
     let first = read();
     assert!(first.contains("Ed.*") && first.contains("Old"), "{first}");
 
+    assert!(Arc::ptr_eq(&index.plugins(home.path())[0], &index.plugins(home.path())[0]));
+
     write(&root, "skills/log/SKILL.md", "---\ndescription: New\n---\nDo.");
     assert_eq!(read(), first);
-    index.forget();
+    Index::default().forget(home.path());
     assert_eq!(read(), first.replace("Old", "New"));
     fs::write(home.path().join("index.json"), "{").unwrap();
     assert_eq!(read(), first.replace("Old", "New"));

@@ -134,7 +134,6 @@ impl Link {
         {
             return Ok(server.clone());
         }
-        make_data_folder(&self.plugin, env);
         let context = world.sessionless_context(Processes::new(plugins.reaper.clone()));
         let context = Context {
             masker: context.masker.with(&launch.secrets),
@@ -144,7 +143,13 @@ impl Link {
         };
         let server = Arc::new(Server::start(
             name.to_owned(),
-            Setup { launch, context, tokens: None, offer_file: None },
+            Setup {
+                launch,
+                context,
+                tokens: None,
+                data_folder: self.plugin.data_folder(env),
+                offer_file: None,
+            },
             || {},
         ));
         state.servers.insert(name.to_owned(), server.clone());
@@ -157,9 +162,4 @@ impl Link {
             format!("the plugin {} failed: {problem}", self.plugin.name()),
         )
     }
-}
-
-/// If it cannot be made, the plugin that needs it says so.
-pub fn make_data_folder(plugin: &Plugin, env: &BTreeMap<String, String>) {
-    plugin.data_folder(env).into_iter().for_each(|folder| _ = std::fs::create_dir_all(folder));
 }

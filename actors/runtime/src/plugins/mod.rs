@@ -5,29 +5,27 @@ mod link;
 pub mod sign_in;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
 
-pub use link::{Caller, Link, make_data_folder};
+pub use link::{Caller, Link};
 use rutter_core::id::SessionId;
 use rutter_mcp::Server;
 use rutter_resources::config::Config;
 use rutter_resources::locations;
-use rutter_resources::plugin::{INSTALLED, Index, Plugin};
+use rutter_resources::plugin::{Edition, Index, Plugin};
 use rutter_tools::Reaper;
 
-/// Counts changes through this host, which can follow each other within one tick of a folder's time.
-static CHANGES: AtomicU64 = AtomicU64::new(0);
+use crate::services::Services;
 
 pub struct Plugins {
+    index: Arc<Index>,
     reaper: Arc<Reaper>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    read_at: Option<(u64, Option<SystemTime>)>,
+    read_at: Option<Edition>,
     installed: Vec<Arc<Plugin>>,
     /// By plugin. Each starts when it is first asked.
     servers: BTreeMap<String, Arc<Server>>,
@@ -37,14 +35,14 @@ struct State {
 }
 
 impl Plugins {
-    pub fn new(reaper: Arc<Reaper>) -> Arc<Self> {
-        Arc::new(Self { reaper, state: Mutex::default() })
+    pub fn new(services: &Services) -> Arc<Self> {
+        let (index, reaper) = (services.plugin_index.clone(), services.reaper.clone());
+        Arc::new(Self { index, reaper, state: Mutex::default() })
     }
 
     /// Has every client read its plugins again, from their own files. Blocks.
-    pub fn outdate(env: &BTreeMap<String, String>) {
-        locations::plugins(env).into_iter().for_each(|home| Index::at(home).forget());
-        CHANGES.fetch_add(1, Ordering::Relaxed);
+    pub fn outdate(&self, env: &BTreeMap<String, String>) {
+        locations::plugins(env).into_iter().for_each(|home| self.index.forget(&home));
     }
 
     /// On or off, by name. One in `plugins.paths` stands in for an installed one. Blocks.
@@ -66,11 +64,10 @@ impl Plugins {
 
     fn installed(&self, env: &BTreeMap<String, String>) -> Vec<Arc<Plugin>> {
         let Some(home) = locations::plugins(env) else { return Vec::new() };
-        let changed = home.join(INSTALLED).metadata().and_then(|found| found.modified()).ok();
-        let now = Some((CHANGES.load(Ordering::Relaxed), changed));
+        let now = Some(self.index.edition(&home));
         let mut state = self.state();
         if state.read_at != now {
-            state.installed = Index::at(home).plugins().into_iter().map(Arc::new).collect();
+            state.installed = self.index.plugins(&home);
             state.read_at = now;
             state.servers.clear();
         }
@@ -80,6 +77,16 @@ impl Plugins {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// An index that has begun to read the plugins of a client with this environment.
+pub fn read_ahead(env: &BTreeMap<String, String>) -> Arc<Index> {
+    let index = Arc::<Index>::default();
+    if let Some(home) = locations::plugins(env).filter(|home| home.is_dir()) {
+        let index = index.clone();
+        tokio::task::spawn_blocking(move || index.plugins(&home));
+    }
+    index
 }
 
 pub fn is_on(plugin: &Plugin, config: &Config) -> bool {

@@ -52,6 +52,7 @@ pub(crate) use files::FileListing;
 pub use follow::Follow;
 pub use trajectory::TrajectoryFilter;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -107,7 +108,13 @@ pub enum Scope<'a> {
 impl Runtime {
     /// Opens the store in a state folder whose lock the caller holds, and settles what a crash
     /// left unfinished. It starts no work.
-    pub async fn open(state_folder: &Path) -> Result<Self, Refusal> {
+    ///
+    /// `likely_env` says where the first client keeps its plugins, which are read while the store opens.
+    pub async fn open(
+        state_folder: &Path,
+        likely_env: &BTreeMap<String, String>,
+    ) -> Result<Self, Refusal> {
+        let plugin_index = crate::plugins::read_ahead(likely_env);
         damage::finish_swap(state_folder)?;
         let store_folder = state_folder.join(damage::STORE_FOLDER);
         let store = blocking(move || Store::open(&store_folder)).await?;
@@ -136,6 +143,7 @@ impl Runtime {
             telemetry: Default::default(),
             connector: Default::default(),
             reaper: Reaper::new(),
+            plugin_index,
             activity: Activity::default(),
             runs: Activity::default(),
             stopping,

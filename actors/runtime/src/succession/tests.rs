@@ -96,7 +96,7 @@ impl Host {
         std::fs::create_dir(home.join("state")).unwrap();
         std::fs::write(home.join("outside"), "").unwrap();
         let env = [("HOME", home.display().to_string()), ("PATH", std::env::var("PATH").unwrap())];
-        let runtime = Runtime::open(&home.join("state")).await.unwrap();
+        let runtime = Runtime::open(&home.join("state"), &Default::default()).await.unwrap();
         let client = Client::new(
             Attach {
                 protocol_version: 0,

@@ -6,6 +6,7 @@ mod platform;
 
 pub use offline::{inspect_store, repair_store};
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixListener;
@@ -51,6 +52,8 @@ pub struct HostOptions {
     pub build: u64,
     pub namespaces: Vec<String>,
     pub log_level: LevelFilter,
+    /// Those of the starter's variables that say where its plugins are. No run uses them.
+    pub likely_env: BTreeMap<String, String>,
 }
 
 /// Marks a connection from the user who runs the host.
@@ -82,7 +85,7 @@ fn run(options: &HostOptions) -> anyhow::Result<()> {
     open_log(&folder, options)
         .with_context(|| format!("cannot write {}", folder.log_file().display()))?;
     System::new().block_on(async {
-        let runtime = Runtime::open(folder.path()).await?;
+        let runtime = Runtime::open(folder.path(), &options.likely_env).await?;
         let socket = folder.socket(options.sharing);
         let server = start_server(claim::bind(&socket)?, describe(&runtime, &folder, options))?;
         let (handle, server) = (server.handle(), actix_web::rt::spawn(server));

@@ -14,6 +14,7 @@ pub use plugins::{CatalogCommand, PluginsCommand};
 pub use proof::ProofArgs;
 pub use replay::{DiffArgs, ForkArgs, GcArgs, ReplayArgs, RewindArgs};
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
@@ -318,6 +319,8 @@ pub enum HostCommand {
     Serve {
         #[arg(long)]
         temporary: bool,
+        #[arg(long, value_name = "NAME=VALUE")]
+        likely_env: Vec<String>,
     },
 }
 
@@ -326,4 +329,5 @@ pub struct ServeHost {
     pub state_folder: PathBuf,
     pub standalone: bool,
     pub temporary: bool,
+    pub likely_env: BTreeMap<String, String>,
 }

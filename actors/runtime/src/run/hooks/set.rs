@@ -14,7 +14,6 @@ use rutter_tools::{Context, Ending, Filter};
 use serde_json::{Value, json};
 
 use super::dialect::read_answer;
-use crate::plugins::make_data_folder;
 use crate::run::model::millis;
 use crate::world::World;
 
@@ -139,7 +138,8 @@ impl Entry {
             world.workspace.display().to_string(),
         )]);
         if let Some(plugin) = &self.plugin {
-            make_data_folder(plugin, &world.client.env);
+            // If it cannot be made, the hook that needs it says so.
+            _ = plugin.data_folder(&world.client.env).map(std::fs::create_dir_all);
             variables.extend(plugin.variables(&world.config.plugins, &world.client.env));
         }
         // A shell fills them in by itself, and does not read their values as code.

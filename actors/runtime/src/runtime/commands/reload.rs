@@ -31,7 +31,7 @@ impl Runtime {
         let (workspace, _) = self.situation(client, scope).await?;
         let (owner, place) = (client.clone(), workspace.clone());
         let news = blocking(move || {
-            crate::plugins::Plugins::outdate(&owner.env);
+            owner.plugins.outdate(&owner.env);
             let loaded = || owner.loaded.lock().unwrap_or_else(PoisonError::into_inner);
             let before = loaded().get(&place.id).cloned();
             let settings = Settings::load(&owner, &place)?;

@@ -35,7 +35,7 @@ const CHECK_PATIENCE: Duration = Duration::from_secs(30);
 
 impl Runtime {
     pub(crate) fn new_plugins(&self) -> Arc<Plugins> {
-        Plugins::new(self.services.reaper.clone())
+        Plugins::new(&self.services)
     }
 
     /// It starts nothing.
@@ -83,7 +83,7 @@ impl Runtime {
     ) -> Result<Vec<PluginInfo>, Refusal> {
         client.authorise(Intent::Manage)?;
         let owner = client.clone();
-        blocking(move || Plugins::outdate(&owner.env)).await?;
+        blocking(move || owner.plugins.outdate(&owner.env)).await?;
         let (settings, mut plugins) =
             (self.settings_in(client, scope).await?, self.plugins(client, scope).await?);
         let linked = settings.plugins.iter().filter(|plugin| plugin.contributions.server.is_some());
@@ -301,7 +301,7 @@ impl Runtime {
         let (owner, (workspace, _)) = (client.clone(), self.situation(client, scope).await?);
         let outcome = blocking(move || {
             let outcome = change(&owner);
-            Plugins::outdate(&owner.env);
+            owner.plugins.outdate(&owner.env);
             outcome
         })
         .await?;
