@@ -190,6 +190,8 @@ fn commands_answer_with_text_or_start_a_run() {
     assert!(names.contains(&"goal") && !names.contains(&"exit"), "{names:?}");
 
     editor.say("Hi");
+    assert_eq!(editor.say("/help"), "end_turn");
+    assert_has(&editor.said(), "- `/goal`: Keep working");
     assert_eq!(editor.say("/permission status"), "end_turn");
     assert_has(&editor.said(), "The mode is **ask**");
     assert_eq!(editor.say("/ask Tabs or spaces?"), "end_turn");

@@ -77,6 +77,10 @@ fn its_command_skill_agent_hook_and_server_all_work_and_stop_when_it_is_off() {
     machine.run("Go", &["--agent", "harbour:pilot"]).expect(0);
     assert!(machine.last_turn().contains("must pass through"));
 
+    machine.model.push([Reply::say("Without it.")]);
+    machine.run("Go", &["--disable-plugin", "Harbour"]).expect(0);
+    assert!(!machine.last_turn().contains("harbour"));
+
     machine.plugins(&["disable", "harbour"]).expect(0);
     machine.model.push([write_file("Cargo.lock", "x"), Reply::say("Done.")]);
     machine.run("Go", &[]).expect(0);

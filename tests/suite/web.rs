@@ -15,7 +15,9 @@ fn fetch(url: &str) -> Reply {
 
 fn fetched(site: &Site, urls: &[String]) -> Vec<String> {
     let machine = Machine::new(urls.iter().map(|url| fetch(url)).chain([Reply::say("Done.")]));
-    machine.configure(json!({"permissions": {"allowPrivateSites": [site.host]}}));
+    // As it is pasted from a browser.
+    let address = format!("http://{}/", site.host);
+    machine.configure(json!({"permissions": {"allowPrivateSites": [address]}}));
     machine.run("Go", &["--allow-external"]).expect(0);
     machine.last_results()
 }

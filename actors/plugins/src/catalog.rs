@@ -196,6 +196,15 @@ impl Depot {
                 "several catalogs have {name}; choose one, as in {name}@{}",
                 first.name
             ))),
+            [] if catalog.is_some_and(|name| catalogs.iter().all(|saved| saved.name != name)) => {
+                Err(Refusal::new(
+                    ErrorCode::NotFound,
+                    format!(
+                        "you have no catalog named {:?}; add it with `rutter plugins catalog add`",
+                        one_line(catalog.unwrap_or_default(), 80)
+                    ),
+                ))
+            }
             [] => Err(Refusal::new(
                 ErrorCode::NotFound,
                 format!(

@@ -28,11 +28,18 @@ impl Depot {
             Source::Git { url, revision, folder } => {
                 check_address(url)?;
                 let revision = revision.as_deref().unwrap_or("HEAD");
-                for args in [
-                    &["init", "-q"][..],
-                    &["fetch", "-q", "--depth=1", "--", url, revision],
-                    &["-c", "core.hooksPath=/dev/null", "checkout", "-q", "FETCH_HEAD"],
-                ] {
+                // A server knows a commit only by its whole name, so a short one needs the history.
+                let is_short_commit = (7..40).contains(&revision.len())
+                    && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+                let (fetch, commit): (&[&str], _) = match is_short_commit {
+                    true => (
+                        &["fetch", "-q", "--tags", "--", url, "+refs/heads/*:refs/remotes/all/*"],
+                        revision,
+                    ),
+                    false => (&["fetch", "-q", "--depth=1", "--", url, revision], "FETCH_HEAD"),
+                };
+                let checkout = ["-c", "core.hooksPath=/dev/null", "checkout", "-q", commit];
+                for args in [&["init", "-q"], fetch, &checkout] {
                     self.run("git", args, scratch.path()).await?;
                 }
                 within_folder(scratch.path(), folder).map_err(invalid)?

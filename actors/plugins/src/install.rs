@@ -1,9 +1,10 @@
 //! A plugin is fetched into staging and checked there. Installing it is one rename.
 
 use std::cmp::Ordering;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use rutter_core::id::Digest;
 use rutter_core::protocol::{PluginCandidate, PluginChange, UPLOADED_PLUGIN};
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::text::one_line;
@@ -21,18 +22,7 @@ const STAGED: &str = "plugin";
 impl Depot {
     pub async fn stage(&self, typed: &str) -> Result<PluginCandidate, Refusal> {
         let (own, typed) = (self.clone(), typed.trim().to_owned());
-        let (source, receipt) = blocking(move || match Source::typed(&typed, &own) {
-            Some(source) => Ok((
-                source.clone(),
-                Receipt {
-                    source: source.spelt(),
-                    entry: named_after(&source.spelt()),
-                    ..Receipt::default()
-                },
-            )),
-            None => own.look_up(&typed),
-        })
-        .await?;
+        let (source, receipt) = blocking(move || own.locate(&typed)).await?;
         let bench = self.workbench()?;
         self.fetch(&source, &bench.path().join(STAGED)).await?;
         let own = self.clone();
@@ -86,6 +76,18 @@ impl Depot {
         (check_name(name).is_ok() && root.is_dir()).then(|| Plugin::read(&root))
     }
 
+    fn locate(&self, typed: &str) -> Result<(Source, Receipt), Refusal> {
+        let Some(source) = Source::typed(typed, self) else { return self.look_up(typed) };
+        // A project's `docs` folder must not hide a catalog's plugin of that name.
+        let may_be_name =
+            matches!(&source, Source::Path(path) if path.is_dir() && !path.join(MANIFEST).exists());
+        if may_be_name && let Ok(found) = self.look_up(typed) {
+            return Ok(found);
+        }
+        let spelt = source.spelt();
+        Ok((source, Receipt { entry: named_after(&spelt), source: spelt, ..Receipt::default() }))
+    }
+
     fn staged(&self, id: &str) -> Result<PathBuf, Refusal> {
         let folder = self.home.join(STAGING).join(id);
         let is_there = id.bytes().all(|byte| byte.is_ascii_alphanumeric())
@@ -99,12 +101,12 @@ impl Depot {
     }
 
     fn examine(&self, bench: TempDir, receipt: Receipt) -> Result<PluginCandidate, Refusal> {
-        let (root, receipt) = (
-            bench.path().join(STAGED),
-            Receipt { id: uuid::Uuid::new_v4().to_string(), ..receipt },
-        );
+        let root = bench.path().join(STAGED);
         // The plugin may have brought a link of this name.
         _ = fs::remove_file(root.join(RECEIPT));
+        let (bytes, content) = measure(&root).map_err(unwritable)?;
+        let receipt =
+            Receipt { id: uuid::Uuid::new_v4().to_string(), content: Some(content), ..receipt };
         fs::write(root.join(RECEIPT), json!(receipt).to_string()).map_err(unwritable)?;
         let plugin = Plugin::read(&root);
         if let Some(problem) = plugin.problems.first() {
@@ -115,18 +117,21 @@ impl Depot {
             return Err(invalid(match root.join(MARKETPLACE).exists() {
                 true => "that is a catalog; add it as one, and install a plugin from it".to_owned(),
                 false => format!(
-                    "that is no plugin: it has no {MANIFEST}, and no commands, agents, skills, hooks or servers"
+                    "{} is no plugin: it has no {MANIFEST}, and no commands, agents, skills, hooks or servers",
+                    receipt.source
                 ),
             }));
         }
         info.path = self.home.join(INSTALLED).join(plugin.name());
         let old = self.installed(plugin.name());
-        let files = walkdir::WalkDir::new(&root)
-            .into_iter()
-            .filter_map(|entry| entry.ok()?.metadata().ok());
+        let old_receipt = old.as_ref().and_then(|old| old.receipt.as_ref());
+        let is_new_content = old_receipt.is_some_and(|old| old.content != receipt.content);
         Ok(PluginCandidate {
-            bytes: files.filter(fs::Metadata::is_file).map(|file| file.len()).sum(),
-            change: change(old.as_ref(), info.about.version.as_deref()),
+            bytes,
+            change: match &info.about.version {
+                None if is_new_content => PluginChange::Update,
+                version => change(old.as_ref(), version.as_deref()),
+            },
             installed_version: old.as_ref().and_then(|old| old.about.version.clone()),
             replaces: old
                 .and_then(|old| old.receipt)
@@ -155,8 +160,23 @@ pub fn change(installed: Option<&Plugin>, offered: Option<&str>) -> PluginChange
     }
 }
 
+/// The size of a folder's files, and a digest of their paths and contents.
+fn measure(root: &Path) -> io::Result<(u64, Digest)> {
+    let (mut bytes, mut listing) = (0, String::new());
+    for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let (path, content) = (entry.path(), fs::read(entry.path())?);
+            bytes += content.len() as u64;
+            listing += &format!("{:?} {}\n", path.strip_prefix(root), Digest::of(content));
+        }
+    }
+    Ok((bytes, Digest::of(listing)))
+}
+
 /// For a plugin that has no manifest.
 fn named_after(source: &str) -> Map<String, serde_json::Value> {
+    let source = source.split_once('#').map_or(source, |(address, _)| address);
     let name = Path::new(source).file_stem().unwrap_or_default().to_string_lossy();
     Map::from_iter([("name".to_owned(), rutter_resources::agents::id_of(&name).into())])
 }
@@ -165,7 +185,7 @@ fn not_installed(name: &str) -> Refusal {
     Refusal::new(
         ErrorCode::NotFound,
         format!(
-            "no plugin named {:?} is installed; one in plugins.paths is managed there",
+            "no plugin named {:?} is installed; `rutter plugins list` names those that are",
             one_line(name, 80)
         ),
     )

@@ -54,7 +54,8 @@ impl Source {
     /// `base` is the catalog's folder, or its address if it is only a file.
     pub fn of_entry(source: &Value, base: &Self, plugin_root: &str) -> Result<Self, String> {
         let field = |name: &str| source[name].as_str().map(str::to_owned);
-        let needed = |name: &str| field(name).ok_or_else(|| format!("its source has no {name}"));
+        let needed =
+            |name: &str| field(name).ok_or_else(|| format!("its `source` has no `{name}`"));
         let git = |url: String| Self::Git {
             url: git_url(&url),
             revision: field("sha").or(field("ref")),
@@ -77,6 +78,7 @@ impl Source {
                 Err("it lies beside the catalog; add the catalog's repository in place of its file"
                     .to_owned())
             }
+            (None, _) if source.is_null() => Err("its entry has no `source`".to_owned()),
             (None, _) => match &*needed("source")? {
                 "github" => needed("repo").map(git),
                 "url" | "git-subdir" => needed("url").map(git),

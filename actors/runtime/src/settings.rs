@@ -257,17 +257,12 @@ impl Settings {
             allow_secret_files: config.permissions.allow_secret_files.clone(),
             remote: RemoteRules {
                 tools: [&launched.remote.tools[..], &config.permissions.allow_tools].concat(),
-                sites: config
-                    .permissions
-                    .allow_sites
-                    .iter()
-                    .map(|host| host.to_lowercase())
-                    .collect(),
+                sites: config.permissions.allow_sites.iter().map(|typed| site_of(typed)).collect(),
                 private_sites: config
                     .permissions
                     .allow_private_sites
                     .iter()
-                    .map(|host| host.to_lowercase())
+                    .map(|typed| site_of(typed))
                     .collect(),
             },
             ..launched
@@ -360,6 +355,12 @@ impl Settings {
 
 pub fn config_invalid(error: impl ToString) -> Refusal {
     Refusal::new(ErrorCode::ConfigInvalid, error.to_string())
+}
+
+/// A host and its port, also from a pasted address.
+fn site_of(typed: &str) -> String {
+    let rest = typed.split_once("://").map_or(typed, |(_, rest)| rest);
+    rest.trim().split('/').next().unwrap_or_default().to_lowercase()
 }
 
 fn recording_named(model: &str, client: &Client, session: &Standing) -> Option<PathBuf> {

@@ -90,9 +90,14 @@ impl Web {
         let response = engine.request(&client, &url, query).send().await.map_err(failed)?;
         // DuckDuckGo answers 202 with a puzzle when it takes the caller for a robot.
         if response.status() != StatusCode::OK {
+            let remedy = match engine.provider {
+                Provider::Searxng => "turn its JSON format on",
+                _ if engine.key.is_some() => "check its key",
+                _ => "try later",
+            };
+            let status = response.status();
             return Err(format!(
-                "answered {}; the user can check its key, or set websearch.provider",
-                response.status()
+                "answered {status}; the user can {remedy}, or set websearch.provider"
             ));
         }
         let (body, _) = read_body(response).await.map_err(failed)?;

@@ -79,8 +79,10 @@ impl Actor {
 }
 
 /// Declares the events of one kind of timeline, each a struct under its type name.
+///
+/// The name is matched as a token, since utoipa would not see it as a `literal`.
 macro_rules! events {
-    ($(#[$doc:meta])* $enum:ident { $($kind:literal => $name:ident),* $(,)? }) => {
+    ($(#[$doc:meta])* $enum:ident { $($kind:tt => $name:ident),* $(,)? }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
         #[serde(tag = "type", content = "data")]

@@ -33,6 +33,12 @@ impl Commands {
         listed.map(describe).collect()
     }
 
+    /// The answer to `/help`, which an editor has no screen for.
+    pub fn help(&self, draft: &Draft) -> Option<String> {
+        let row = |one: AvailableCommand| format!("- `/{}`: {}\n", one.name, one.description);
+        (draft.words.trim() == "/help").then(|| self.available().into_iter().map(row).collect())
+    }
+
     /// `None` for an ordinary prompt, which may begin with a path.
     pub fn parse(&self, draft: &Draft, request: &RequestId) -> Result<Option<RunCommand>> {
         let Some(line) = draft.words.trim_start().strip_prefix('/') else { return Ok(None) };

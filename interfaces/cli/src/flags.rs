@@ -1,5 +1,6 @@
 //! The flags that every command takes. They choose the host, and describe this client to it.
 
+use serde_json::json;
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
@@ -65,8 +66,11 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "FILE|JSON", value_parser = json_or_path, help_heading = PERMISSIONS)]
     mcp_config: Vec<String>,
     /// Use the plugin in this folder, without installing it
-    #[arg(long, global = true, value_name = "DIR", help_heading = PERMISSIONS)]
+    #[arg(long, alias = "plugin", global = true, value_name = "DIR", help_heading = PERMISSIONS)]
     plugin_dir: Vec<PathBuf>,
+    /// Do without this plugin, this once
+    #[arg(long, global = true, value_name = "NAME", help_heading = PERMISSIONS)]
+    disable_plugin: Vec<String>,
     /// Only read, whatever else is allowed
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     pub read_only: bool,
@@ -120,6 +124,9 @@ pub struct Flags {
     /// Give a new session or a fork a git worktree of its own
     #[arg(long, global = true, help_heading = GENERAL)]
     worktree: bool,
+    /// The Python that analyses run with
+    #[arg(long, global = true, value_name = "PROGRAM", help_heading = GENERAL)]
+    python: Option<PathBuf>,
     /// Read this file in place of the project's configuration
     #[arg(long, global = true, value_name = "FILE", help_heading = GENERAL)]
     config: Option<PathBuf>,
@@ -182,9 +189,19 @@ impl Flags {
             if path.starts_with("~") { Ok(path.clone()) } else { std::path::absolute(path) }
         };
         let plugins: Vec<_> = self.plugin_dir.iter().map(absolute).collect::<Result<_, _>>()?;
-        let plugins = plugins.iter().map(|folder| {
-            format!("plugins.paths={}", serde_json::json!([folder.to_string_lossy()]))
+        let plugins = plugins
+            .iter()
+            .map(|folder| format!("plugins.paths={}", json!([folder.to_string_lossy()])));
+        let disabled = self.disable_plugin.iter().map(|name| {
+            format!("pluginOverrides={}", json!({name.to_lowercase(): {"enabled": false}}))
         });
+        let python = self.python.as_ref().map(|program| match program.components().count() {
+            1 => Ok(program.clone()),
+            _ => absolute(program),
+        });
+        let python = python
+            .transpose()?
+            .map(|program| format!("analysis.python={}", json!(program.to_string_lossy())));
         Ok(LaunchFlags {
             model: self.model.clone(),
             base_url: self.base_url.clone(),
@@ -206,7 +223,15 @@ impl Flags {
             config: self.config.as_ref().map(absolute).transpose()?,
             trust_project: self.trust_project,
             worktree: self.worktree,
-            settings: self.settings.iter().cloned().chain(limits).chain(plugins).collect(),
+            settings: self
+                .settings
+                .iter()
+                .cloned()
+                .chain(limits)
+                .chain(plugins)
+                .chain(disabled)
+                .chain(python)
+                .collect(),
         })
     }
 }

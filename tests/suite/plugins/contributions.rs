@@ -134,8 +134,15 @@ fn a_provider_is_signed_in_to_renewed_and_signed_out_of_and_no_token_reaches_a_p
     ] {
         assert!(!browser.get(path).text().contains("-token"), "{path}");
     }
-    machine.plugins(&["logout", "harbour-ai"]).expect(0);
+    machine.plugins(&["logout", "harbour"]).expect(0);
     assert_has(&run().expect(1).stderr, "no valid token");
+    assert_has(machine.plugins(&["login", "quay"]).only_error(), "use one of harbour-ai");
+
+    machine.model.push([Reply::say("By its address.")]);
+    assert_eq!(
+        machine.run("Go", &[]).expect(0).lines().field("run_started", "provider"),
+        ["custom"]
+    );
 }
 
 #[test]

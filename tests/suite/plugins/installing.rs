@@ -109,6 +109,34 @@ fn a_repository_gives_a_plugin_or_a_catalog_that_works_offline() {
 }
 
 #[test]
+fn one_without_a_version_is_updated_when_its_files_change_and_no_folder_hides_a_catalogs() {
+    let machine = Machine::new([]);
+    let commit = |path: &str| {
+        machine.write(path, "When?");
+        let script = "cd tides && git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a && git rev-parse --short HEAD";
+        machine.tool("sh", &["-c", script]).stdout.trim().to_owned()
+    };
+    let parts = || machine.report(&["plugins", "list"])[0]["parts"].as_array().unwrap().len();
+    let (first, url) =
+        (commit("tides/commands/high.md"), format!("file://{}/tides", text(&machine.project)));
+    machine.plugins(&["install", &url, "--yes"]).expect(0);
+    assert_has(&machine.plugins(&["update", "--yes"]).expect(0).stderr, "no newer version");
+    commit("tides/commands/low.md");
+    machine.plugins(&["update", "--yes"]).expect(0);
+    assert_eq!(parts(), 2);
+    machine.plugins(&["install", &format!("{url}#{first}"), "--yes"]).expect(0);
+    assert_eq!(parts(), 1);
+
+    machine.write("docs/a.txt", "x");
+    let plugins = json!([{"name": "docs", "source": "./tides"}]);
+    machine.write("marketplace.json", json!({"name": "shop", "plugins": plugins}).to_string());
+    machine.plugins(&["catalog", "add", "marketplace.json"]).expect(0);
+    machine.plugins(&["install", "docs", "--yes"]).expect(0);
+    machine.plugins(&["catalog", "remove", "shop"]).expect(0);
+    assert_has(machine.plugins(&["update", "docs"]).only_error(), "no catalog named \"shop\"");
+}
+
+#[test]
 fn what_is_too_large_links_out_or_is_no_plugin_is_refused() {
     let machine = Machine::new([]);
     fs::File::create(machine.project.join("big.tgz")).unwrap().set_len(1 << 40).unwrap();

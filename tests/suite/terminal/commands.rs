@@ -117,12 +117,8 @@ fn arguments_complete_with_tab_and_enter_sends_what_is_typed() {
     press(&terminal, "\r", &["mode: auto"]);
     enter(&terminal, "/memory save The tide turns at noon");
     terminal.wait_for("Saved as");
-    press(
-        &terminal,
-        "/memory forg\t",
-        &["› /memory forget", "forget mem", "The tide turns at noon"],
-    );
-    press(&terminal, "\t", &["› /memory forget mem"]);
+    press(&terminal, "/memory forget ", &["The tide turns at noon"]);
+    press(&terminal, "\t", &["› /memory forget m"]);
     press(&terminal, "\r", &["Forgotten."]);
     press(&terminal, "/resume est", &["› /resume est", &earlier[..8], "Chart the estuary"]);
     press(&terminal, "\t", &[&format!("› /resume {earlier}")]);

@@ -49,7 +49,8 @@ impl Catalog<'_> {
     /// Like [`Self::resolve`], for a model that the user picked after giving the `launch` flags.
     pub fn resolve_picked(&self, launch: &Choice, picked: &str) -> Result<Endpoint, SetupError> {
         let in_place = Choice { model: Some(picked.to_owned()), ..launch.clone() };
-        let Some((name, id)) = picked.split_once('/') else { return self.resolve(&in_place) };
+        let parts = self.split_provider(picked).or(picked.split_once('/'));
+        let Some((name, id)) = parts else { return self.resolve(&in_place) };
         let is_in_use =
             |provider: &Provider| provider.name == name && !self.profiles.contains_key(name);
         match self.select(launch) {
@@ -163,7 +164,12 @@ impl Catalog<'_> {
     /// Splits `profile/id`. Many ids hold a slash, so the first part must name a provider.
     fn split_provider<'m>(&self, model: &'m str) -> Option<(&'m str, &'m str)> {
         let (name, id) = model.split_once('/')?;
-        (self.profiles.contains_key(name) || preset_named(name).is_some()).then_some((name, id))
+        if self.profiles.contains_key(name) || preset_named(name).is_some() {
+            return Some((name, id));
+        }
+        // As part of an id, `Ollama/` would send what was meant for this machine to another.
+        let is_meant = |preset: &&Preset| preset.local && preset.name.eq_ignore_ascii_case(name);
+        presets().iter().find(is_meant).map(|preset| (preset.name, id))
     }
 
     /// Gateways have ids such as `openai/gpt-oss`, which must not lead away from their address.
@@ -192,7 +198,9 @@ impl Catalog<'_> {
     /// The provider that is configured at `url`, or a bare one. Several may share an address.
     fn at(&self, url: BaseUrl, preferred: Option<&str>) -> Provider {
         let preferred = preferred.and_then(|name| self.named(name).ok());
-        let profiles = self.profiles.keys().filter_map(|name| self.profile_or_preset(name).ok());
+        // Installing a plugin must not change where an address leads.
+        let own = self.profiles.iter().filter(|(_, profile)| profile.supplier.is_none());
+        let profiles = own.filter_map(|(name, _)| self.profile_or_preset(name).ok());
         let mut candidates =
             preferred.into_iter().chain(self.addressed_default().ok().flatten()).chain(profiles);
         let configured = candidates.find_map(|provider| {

@@ -64,7 +64,9 @@ fn a_slash_names_a_provider_only_where_no_url_is_given() {
         json!({ "env": { "OPENAI_BASE_URL": "http://gateway.test", "OPENAI_API_KEY": "k" } });
     check(&gateway, model("openai/gpt-oss"), "custom http://gateway.test Chat openai/gpt-oss");
     check(&gateway, model("anthropic/claude"), "custom http://gateway.test Chat anthropic/claude");
-    check(&gateway, model("ollama/qwen"), "ollama http://localhost:11434/v1 Chat qwen");
+    for typed in ["ollama/qwen", "Ollama/qwen"] {
+        check(&gateway, model(typed), "ollama http://localhost:11434/v1 Chat qwen");
+    }
 }
 
 #[test]

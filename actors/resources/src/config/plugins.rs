@@ -7,15 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Switch;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct PluginSettings {
     /// Folders of plugins that are used where they are, without installing.
     pub paths: Vec<PathBuf>,
-    /// Turns plugins on and off by name.
-    pub overrides: BTreeMap<String, Switch>,
     /// For each plugin, the values that its `userConfig` asks for.
     pub options: BTreeMap<String, BTreeMap<String, Value>>,
     /// The sensitive ones, which come from the stored keys.

@@ -54,6 +54,8 @@ pub struct Config {
     pub analysis: super::AnalysisSettings,
     pub forge: super::ForgeSettings,
     pub plugins: super::PluginSettings,
+    /// Turns plugins on and off by name.
+    pub plugin_overrides: BTreeMap<String, Switch>,
     /// Commands to run at moments of a session, in Claude Code's format.
     pub hooks: BTreeMap<String, Vec<serde_json::Value>>,
     pub plugin_hooks: super::HookSettings,

@@ -1,6 +1,7 @@
 //! The `rutter` section of a manifest: what a plugin adds that Claude Code has no place for.
 
 use rutter_core::protocol::{PluginPart, PluginPartKind, SignInMethod};
+use rutter_core::text::one_line;
 use rutter_providers::{Profile, presets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -57,6 +58,15 @@ impl Contributions {
             );
         }
         Ok(read)
+    }
+
+    /// They may be a later version's, or slips.
+    pub(super) fn unknown_keys(section: &Value) -> impl Iterator<Item = String> {
+        const KEYS: [&str; 6] = ["server", "views", "verifiers", "providers", "deciders", "apps"];
+        let keys = section.as_object().into_iter().flat_map(|section| section.keys());
+        keys.filter(|key| !KEYS.contains(&key.as_str())).map(|key| {
+            format!("rutter.{}, which is none of {}", one_line(key, 60), KEYS.join(", "))
+        })
     }
 
     pub fn of_kind(&self, kind: PluginPartKind) -> &[Contribution] {

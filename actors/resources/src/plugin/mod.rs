@@ -6,6 +6,7 @@ mod about;
 mod contributions;
 pub mod hooks;
 mod index;
+mod mistakes;
 mod options;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub use contributions::{Contribution, Contributions};
 use hooks::Hook;
 pub use index::{Edition, Index};
 pub use options::{SECRET_MARK, secret_name};
+use rutter_core::id::Digest;
 use rutter_core::protocol::{PluginAbout, PluginInfo, PluginPart, PluginPartKind, ResourceWarning};
 use rutter_core::text::one_line;
 use serde::{Deserialize, Serialize};
@@ -89,6 +91,8 @@ pub struct Receipt {
     /// New with each install, so that its servers start afresh.
     pub id: String,
     pub source: String,
+    /// Of its files as they came, which tells an update where there is no version.
+    pub content: Option<Digest>,
     /// Its catalog's entry, which fills in what its manifest lacks.
     pub entry: Map<String, Value>,
 }
@@ -199,7 +203,14 @@ impl Plugin {
             parts: parts.collect(),
             runs,
             unsupported: self.unsupported.clone(),
-            problems: self.problems.iter().cloned().chain(faults).chain(files).collect(),
+            problems: self
+                .problems
+                .iter()
+                .cloned()
+                .chain(faults)
+                .chain(files)
+                .chain(self.likely_mistakes())
+                .collect(),
             ..PluginInfo::default()
         }
     }
@@ -260,6 +271,7 @@ impl Plugin {
         let passed_over: Vec<_> =
             UNSUPPORTED.iter().filter(has).map(|(name, ..)| (*name).to_owned()).collect();
         self.unsupported.extend(passed_over);
+        self.unsupported.extend(Contributions::unknown_keys(&manifest["rutter"]));
         match Contributions::read(&manifest["rutter"], self) {
             Ok(contributions) => self.contributions = contributions,
             Err(problem) => self.problems.push(problem),

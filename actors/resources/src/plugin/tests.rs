@@ -60,6 +60,33 @@ fn what_is_passed_over_or_at_fault_is_named() {
 }
 
 #[test]
+fn an_authors_usual_slips_are_named() {
+    let guard = |command: &str| json!({"Stop": [{"command": command}]}).to_string();
+    let missing = guard("python3 \"${CLAUDE_PLUGIN_ROOT}/guard.py\"");
+    for (path, text, problem) in [
+        ("plugin.json", "{}", "plugin.json is not read; move it to .claude-plugin/plugin.json"),
+        (
+            ".claude-plugin/commands/a.md",
+            "Do.",
+            ".claude-plugin/commands is not read; move it to commands",
+        ),
+        ("hooks.json", "{}", "hooks.json is not read; move it to hooks/hooks.json"),
+        (HOOKS, &missing, "it runs \"guard.py\", which is not there"),
+    ] {
+        assert_eq!(plugin(&[(path, text)]).problems, [problem]);
+    }
+    assert_eq!(
+        plugin(&[(HOOKS, &missing), ("guard.py", ""), ("hooks.json", "{}")]).problems,
+        [""; 0]
+    );
+    assert_eq!(plugin(&[(HOOKS, &guard("${CLAUDE_PLUGIN_ROOT}/built || true"))]).problems, [""; 0]);
+
+    let info = plugin(&[(MANIFEST, r#"{"version": 1.5, "rutter": {"view": []}}"#)]);
+    assert!(info.unsupported[0].starts_with("rutter.view, which is none of"));
+    assert_eq!(info.about.version.unwrap(), "1.5");
+}
+
+#[test]
 fn a_hook_applies_by_its_matcher_and_its_condition() {
     for (matcher, condition, subject, applies) in [
         ("Edit|Bash", None, "", true),

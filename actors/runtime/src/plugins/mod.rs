@@ -90,5 +90,5 @@ pub fn read_ahead(env: &BTreeMap<String, String>) -> Arc<Index> {
 }
 
 pub fn is_on(plugin: &Plugin, config: &Config) -> bool {
-    config.plugins.overrides.get(plugin.name()).is_none_or(|switch| switch.enabled)
+    config.plugin_overrides.get(plugin.name()).is_none_or(|switch| switch.enabled)
 }

@@ -75,8 +75,8 @@ fn check(client: &Client, workspace: Workspace, shown: Digest) -> Result<(), Ref
         widened.allowed.insert(Effect::Process);
     }
     // So do hooks and plugins.
-    if (&after.config.hooks, &after.config.plugins)
-        != (&before.config.hooks, &before.config.plugins)
+    if (&after.config.hooks, &after.config.plugins, &after.config.plugin_overrides)
+        != (&before.config.hooks, &before.config.plugins, &before.config.plugin_overrides)
     {
         widened.allowed.insert(Effect::Process);
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rutter_core::permission::PYTHON_RUN;
 use rutter_core::permission::command_line::CommandLine;
 use rutter_core::permission::{Access, Confinement};
 use rutter_core::tool::{Effect, UiBlock};
@@ -128,7 +129,14 @@ pub fn terminal(command: &str, exit_code: Option<i32>, folder: &Path) -> UiBlock
 
 /// One that left a process running has no exit code. `place` follows its status.
 pub fn command_output(command: &str, finished: Finished, folder: &Path, place: &str) -> Output {
-    let Finished { text, ending, left_running, notes } = finished;
+    let Finished { text, ending, left_running, mut notes } = finished;
+    if let Ending::TimedOut(_) = ending {
+        let otherwise = match command {
+            PYTHON_RUN => "do less in one script",
+            _ => "run it in the background with a log file",
+        };
+        notes.push(format!("Raise timeoutMs, or {otherwise}."));
+    }
     let left_running = left_running.filter(|_| !ending.is_error());
     let exit_code = ending.exit_code().filter(|_| left_running.is_none());
     let status = match left_running {
@@ -137,7 +145,7 @@ pub fn command_output(command: &str, finished: Finished, folder: &Path, place: &
         None => ending.describe(),
     };
     Output {
-        text: result_text(&text, ending, status + place, notes),
+        text: result_text(&text, status + place, notes),
         is_error: ending.is_error(),
         ui: Some(terminal(command, exit_code, folder)),
         ..Output::default()
@@ -145,10 +153,7 @@ pub fn command_output(command: &str, finished: Finished, folder: &Path, place: &
 }
 
 /// The output, then each thing to know about it on a bracketed line.
-fn result_text(output: &str, ending: Ending, status: String, mut notes: Vec<String>) -> String {
-    if let Ending::TimedOut(_) = ending {
-        notes.push("Raise timeoutMs, or run it in the background with a log file.".to_owned());
-    }
+fn result_text(output: &str, status: String, notes: Vec<String>) -> String {
     let lines: Vec<_> = [status].iter().chain(&notes).map(|note| format!("[{note}]")).collect();
     let gap = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
     format!("{output}{gap}{}", lines.join("\n"))

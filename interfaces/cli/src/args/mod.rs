@@ -38,6 +38,7 @@ pub fn with_tip(mut error: clap::Error) -> clap::Error {
     let tip = match std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().as_ref() {
         "-c" | "--continue" | "-r" | "--resume" => "to go on with a session, use `rutter resume`",
         "-p" | "--print" => "to send a prompt, use `rutter run PROMPT`",
+        "install" => "to install a plugin, use `rutter plugins install`",
         words if words.contains(' ') => "to send a prompt, use `rutter run PROMPT`",
         _ => return error,
     };

@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use rutter_client::{Connection, open_browser};
 use rutter_core::protocol::{
     InspectPlugin, NewPlugin, PLUGIN_CONSEQUENCES, PluginCandidate, PluginChange, PluginInfo,
-    SignIn, UNOFFICIAL_SIGN_IN, UPLOADED_PLUGIN,
+    PluginProvider, SignIn, UNOFFICIAL_SIGN_IN, UPLOADED_PLUGIN,
 };
 use rutter_core::text::one_line;
 
@@ -59,8 +59,13 @@ pub async fn dispatch(
         PluginsCommand::Doctor => return doctor(host, flags).await,
         PluginsCommand::Catalog { command } => catalog(host, command, flags).await?,
         PluginsCommand::Login { provider, method } => login(host, &provider, method, flags).await?,
-        PluginsCommand::Logout { provider } => flags
-            .report(&host.sign_out(&provider).await?.items, &format!("signed out of {provider}"))?,
+        PluginsCommand::Logout { provider } => {
+            let provider = find_provider(host, &provider).await?.name;
+            flags.report(
+                &host.sign_out(&provider).await?.items,
+                &format!("signed out of {provider}"),
+            )?
+        }
     }
     Ok(Exit::Done)
 }
@@ -91,6 +96,14 @@ async fn install(
         bail!("nothing was installed");
     }
     let plugins = host.install_plugin(None, candidate.staging_id).await?;
+    let installed =
+        plugins.items.iter().filter(|one| one.about.name == candidate.plugin.about.name);
+    for option in installed.flat_map(|one| &one.options).filter(|option| option.is_missing) {
+        output::note(&format!(
+            "warning: it needs a value for {}; set that in /plugins",
+            option.key
+        ));
+    }
     flags.report(&plugins.items, &format!("installed {}", candidate.plugin.about.label()))
 }
 
@@ -194,20 +207,35 @@ async fn catalog(
     output::table(&rows)
 }
 
+/// By its own name, or else as the first of a plugin of that name.
+async fn find_provider(host: &Connection, name: &str) -> anyhow::Result<PluginProvider> {
+    let plugins = host.plugins(None).await?.items;
+    let all = || plugins.iter().flat_map(|plugin| &plugin.providers);
+    let of_plugin = plugins.iter().find(|plugin| plugin.about.name.eq_ignore_ascii_case(name));
+    let found = all().find(|one| one.name.eq_ignore_ascii_case(name));
+    found.or(of_plugin.and_then(|plugin| plugin.providers.first())).cloned().with_context(|| {
+        match all().map(|one| one.name.as_str()).collect::<Vec<_>>().join(", ") {
+            known if known.is_empty() => {
+                "no plugin has a provider; install one that does".to_owned()
+            }
+            known => format!("no plugin has the provider {name}; use one of {known}"),
+        }
+    })
+}
+
 async fn login(
     host: &Connection,
     provider: &str,
     method: Option<String>,
     flags: &Flags,
 ) -> anyhow::Result<()> {
-    let providers = host.plugins(None).await?.items.into_iter().flat_map(|plugin| plugin.providers);
-    let mut methods = providers.filter(|one| one.name == provider).flat_map(|one| one.methods);
-    let method = methods.find(|one| method.as_ref().is_none_or(|wanted| *wanted == one.id));
-    let method = method.with_context(|| {
-        format!(
-            "no plugin has such a way to sign in to {provider}; see `rutter plugins list --json`"
-        )
-    })?;
+    let PluginProvider { name: provider, methods, .. } = find_provider(host, provider).await?;
+    let ids: Vec<_> = methods.iter().map(|one| one.id.clone()).collect();
+    ensure!(!ids.is_empty(), "{provider} needs no sign-in");
+    let method =
+        methods.into_iter().find(|one| method.as_ref().is_none_or(|wanted| *wanted == one.id));
+    let method =
+        method.with_context(|| format!("for --method, {provider} has only {}", ids.join(", ")))?;
     ensure!(
         !method.unofficial || input::confirm(&format!("{UNOFFICIAL_SIGN_IN} Go on?"))?,
         "you are not signed in"
@@ -218,9 +246,10 @@ async fn login(
         Lines::default(),
     );
     loop {
-        let step = host.sign_in(provider, &request).await?;
+        let step = host.sign_in(&provider, &request).await?;
         if step.done {
-            return flags.report(&step, &format!("signed in; use it with --model {provider}/"));
+            return flags
+                .report(&step, &format!("signed in; use it with --model {provider}/MODEL"));
         }
         if shown != step.lines() {
             step.url

@@ -3662,327 +3662,327 @@ export interface components {
         Event: {
             data: components["schemas"]["SessionCreated"];
             /** @enum {string} */
-            type: "SessionCreated";
+            type: "session_created";
         } | {
             data: components["schemas"]["SessionTitled"];
             /** @enum {string} */
-            type: "SessionTitled";
+            type: "session_titled";
         } | {
             data: components["schemas"]["SessionUpdated"];
             /** @enum {string} */
-            type: "SessionUpdated";
+            type: "session_updated";
         } | {
             data: components["schemas"]["SessionDeleted"];
             /** @enum {string} */
-            type: "SessionDeleted";
+            type: "session_deleted";
         } | {
             data: components["schemas"]["SessionForked"];
             /** @enum {string} */
-            type: "SessionForked";
+            type: "session_forked";
         } | {
             data: components["schemas"]["SessionRewound"];
             /** @enum {string} */
-            type: "SessionRewound";
+            type: "session_rewound";
         } | {
             data: components["schemas"]["SessionImported"];
             /** @enum {string} */
-            type: "SessionImported";
+            type: "session_imported";
         } | {
             data: components["schemas"]["ModelChanged"];
             /** @enum {string} */
-            type: "ModelChanged";
+            type: "model_changed";
         } | {
             data: components["schemas"]["InputQueued"];
             /** @enum {string} */
-            type: "InputQueued";
+            type: "input_queued";
         } | {
             data: components["schemas"]["InputWithdrawn"];
             /** @enum {string} */
-            type: "InputWithdrawn";
+            type: "input_withdrawn";
         } | {
             data: components["schemas"]["InputDelivered"];
             /** @enum {string} */
-            type: "InputDelivered";
+            type: "input_delivered";
         } | {
             data: components["schemas"]["GoalSet"];
             /** @enum {string} */
-            type: "GoalSet";
+            type: "goal_set";
         } | {
             data: components["schemas"]["GoalEdited"];
             /** @enum {string} */
-            type: "GoalEdited";
+            type: "goal_edited";
         } | {
             data: components["schemas"]["GoalStatusChanged"];
             /** @enum {string} */
-            type: "GoalStatusChanged";
+            type: "goal_status_changed";
         } | {
             data: components["schemas"]["GoalReported"];
             /** @enum {string} */
-            type: "GoalReported";
+            type: "goal_reported";
         } | {
             data: components["schemas"]["GoalHeld"];
             /** @enum {string} */
-            type: "GoalHeld";
+            type: "goal_held";
         } | {
             data: components["schemas"]["GoalCleared"];
             /** @enum {string} */
-            type: "GoalCleared";
+            type: "goal_cleared";
         } | {
             data: components["schemas"]["RunQueued"];
             /** @enum {string} */
-            type: "RunQueued";
+            type: "run_queued";
         } | {
             data: components["schemas"]["RunStarted"];
             /** @enum {string} */
-            type: "RunStarted";
+            type: "run_started";
         } | {
             data: components["schemas"]["RunInterrupted"];
             /** @enum {string} */
-            type: "RunInterrupted";
+            type: "run_interrupted";
         } | {
             data: components["schemas"]["RunResumed"];
             /** @enum {string} */
-            type: "RunResumed";
+            type: "run_resumed";
         } | {
             data: components["schemas"]["RunCompleted"];
             /** @enum {string} */
-            type: "RunCompleted";
+            type: "run_completed";
         } | {
             data: components["schemas"]["RunCancelled"];
             /** @enum {string} */
-            type: "RunCancelled";
+            type: "run_cancelled";
         } | {
             data: components["schemas"]["RunTurnsExceeded"];
             /** @enum {string} */
-            type: "RunTurnsExceeded";
+            type: "run_turns_exceeded";
         } | {
             data: components["schemas"]["RunLimitReached"];
             /** @enum {string} */
-            type: "RunLimitReached";
+            type: "run_limit_reached";
         } | {
             data: components["schemas"]["RunFailed"];
             /** @enum {string} */
-            type: "RunFailed";
+            type: "run_failed";
         } | {
             data: components["schemas"]["Notice"];
             /** @enum {string} */
-            type: "Notice";
+            type: "notice";
         } | {
             data: components["schemas"]["PrefixStarted"];
             /** @enum {string} */
-            type: "PrefixStarted";
+            type: "prefix_started";
         } | {
             data: components["schemas"]["RequestStarted"];
             /** @enum {string} */
-            type: "RequestStarted";
+            type: "request_started";
         } | {
             data: components["schemas"]["RequestFailed"];
             /** @enum {string} */
-            type: "RequestFailed";
+            type: "request_failed";
         } | {
             data: components["schemas"]["RequestRetry"];
             /** @enum {string} */
-            type: "RequestRetry";
+            type: "request_retry";
         } | {
             data: components["schemas"]["TurnCompleted"];
             /** @enum {string} */
-            type: "TurnCompleted";
+            type: "turn_completed";
         } | {
             data: components["schemas"]["SideCallCompleted"];
             /** @enum {string} */
-            type: "SideCallCompleted";
+            type: "side_call_completed";
         } | {
             data: components["schemas"]["ResponseTruncated"];
             /** @enum {string} */
-            type: "ResponseTruncated";
+            type: "response_truncated";
         } | {
             data: components["schemas"]["TruncationRecovery"];
             /** @enum {string} */
-            type: "TruncationRecovery";
+            type: "truncation_recovery";
         } | {
             data: components["schemas"]["ReplyRejected"];
             /** @enum {string} */
-            type: "ReplyRejected";
+            type: "reply_rejected";
         } | {
             data: components["schemas"]["CriterionSet"];
             /** @enum {string} */
-            type: "CriterionSet";
+            type: "criterion_set";
         } | {
             data: components["schemas"]["CriterionRemoved"];
             /** @enum {string} */
-            type: "CriterionRemoved";
+            type: "criterion_removed";
         } | {
             data: components["schemas"]["CriterionJudged"];
             /** @enum {string} */
-            type: "CriterionJudged";
+            type: "criterion_judged";
         } | {
             data: components["schemas"]["EvidenceRecorded"];
             /** @enum {string} */
-            type: "EvidenceRecorded";
+            type: "evidence_recorded";
         } | {
             data: components["schemas"]["ScopeSeen"];
             /** @enum {string} */
-            type: "ScopeSeen";
+            type: "proof_scope_seen";
         } | {
             data: components["schemas"]["ScopeChanged"];
             /** @enum {string} */
-            type: "ScopeChanged";
+            type: "proof_scope_changed";
         } | {
             data: components["schemas"]["ProofUpdated"];
             /** @enum {string} */
-            type: "ProofUpdated";
+            type: "proof_updated";
         } | {
             data: components["schemas"]["ProofDivergence"];
             /** @enum {string} */
-            type: "ProofDivergence";
+            type: "proof_divergence";
         } | {
             data: components["schemas"]["SubagentStarted"];
             /** @enum {string} */
-            type: "SubagentStarted";
+            type: "subagent_started";
         } | {
             data: components["schemas"]["SubagentCalled"];
             /** @enum {string} */
-            type: "SubagentCalled";
+            type: "subagent_called";
         } | {
             data: components["schemas"]["SubagentUpdated"];
             /** @enum {string} */
-            type: "SubagentUpdated";
+            type: "subagent_updated";
         } | {
             data: components["schemas"]["SubagentWorktreeClosed"];
             /** @enum {string} */
-            type: "SubagentWorktreeClosed";
+            type: "subagent_worktree_closed";
         } | {
             data: components["schemas"]["GrantsAdded"];
             /** @enum {string} */
-            type: "GrantsAdded";
+            type: "grants_added";
         } | {
             data: components["schemas"]["ApprovalRequested"];
             /** @enum {string} */
-            type: "ApprovalRequested";
+            type: "approval_requested";
         } | {
             data: components["schemas"]["ApprovalResolved"];
             /** @enum {string} */
-            type: "ApprovalResolved";
+            type: "approval_resolved";
         } | {
             data: components["schemas"]["QuestionAsked"];
             /** @enum {string} */
-            type: "QuestionAsked";
+            type: "question_asked";
         } | {
             data: components["schemas"]["QuestionAnswered"];
             /** @enum {string} */
-            type: "QuestionAnswered";
+            type: "question_answered";
         } | {
             data: components["schemas"]["PlanProposed"];
             /** @enum {string} */
-            type: "PlanProposed";
+            type: "plan_proposed";
         } | {
             data: components["schemas"]["PlanDecided"];
             /** @enum {string} */
-            type: "PlanDecided";
+            type: "plan_decided";
         } | {
             data: components["schemas"]["ToolStarted"];
             /** @enum {string} */
-            type: "ToolStarted";
+            type: "tool_started";
         } | {
             data: components["schemas"]["ToolCompleted"];
             /** @enum {string} */
-            type: "ToolCompleted";
+            type: "tool_completed";
         } | {
             data: components["schemas"]["FilesChanged"];
             /** @enum {string} */
-            type: "FilesChanged";
+            type: "files_changed";
         } | {
             data: components["schemas"]["TodosUpdated"];
             /** @enum {string} */
-            type: "TodosUpdated";
+            type: "todos_updated";
         } | {
             data: components["schemas"]["GrantRevoked"];
             /** @enum {string} */
-            type: "GrantRevoked";
+            type: "grant_revoked";
         } | {
             data: components["schemas"]["UserCommandRecorded"];
             /** @enum {string} */
-            type: "UserCommandRecorded";
+            type: "user_command_recorded";
         } | {
             data: components["schemas"]["NestedCallStarted"];
             /** @enum {string} */
-            type: "NestedCallStarted";
+            type: "nested_call_started";
         } | {
             data: components["schemas"]["NestedCallCompleted"];
             /** @enum {string} */
-            type: "NestedCallCompleted";
+            type: "nested_call_completed";
         } | {
             data: components["schemas"]["HookRan"];
             /** @enum {string} */
-            type: "HookRan";
+            type: "hook_ran";
         } | {
             data: components["schemas"]["DecisionMade"];
             /** @enum {string} */
-            type: "DecisionMade";
+            type: "decision_made";
         } | {
             data: components["schemas"]["ArtifactPublished"];
             /** @enum {string} */
-            type: "ArtifactPublished";
+            type: "artifact_published";
         } | {
             data: components["schemas"]["ArtifactDeleted"];
             /** @enum {string} */
-            type: "ArtifactDeleted";
+            type: "artifact_deleted";
         } | {
             data: components["schemas"]["DatasetAdded"];
             /** @enum {string} */
-            type: "DatasetAdded";
+            type: "dataset_added";
         } | {
             data: components["schemas"]["TaskQueued"];
             /** @enum {string} */
-            type: "TaskQueued";
+            type: "task_queued";
         } | {
             data: components["schemas"]["TaskStarted"];
             /** @enum {string} */
-            type: "TaskStarted";
+            type: "task_started";
         } | {
             data: components["schemas"]["TaskStopping"];
             /** @enum {string} */
-            type: "TaskStopping";
+            type: "task_stopping";
         } | {
             data: components["schemas"]["TaskEnded"];
             /** @enum {string} */
-            type: "TaskEnded";
+            type: "task_ended";
         } | {
             data: components["schemas"]["ContextInjected"];
             /** @enum {string} */
-            type: "ContextInjected";
+            type: "session_context_injected";
         } | {
             data: components["schemas"]["ContextSetAside"];
             /** @enum {string} */
-            type: "ContextSetAside";
+            type: "context_set_aside";
         } | {
             data: components["schemas"]["ContextReduced"];
             /** @enum {string} */
-            type: "ContextReduced";
+            type: "context_reduced";
         } | {
             data: components["schemas"]["ContextGoverned"];
             /** @enum {string} */
-            type: "ContextGoverned";
+            type: "context_governed";
         } | {
             data: components["schemas"]["ToolsLoaded"];
             /** @enum {string} */
-            type: "ToolsLoaded";
+            type: "tools_loaded";
         } | {
             data: components["schemas"]["CompactionStarted"];
             /** @enum {string} */
-            type: "CompactionStarted";
+            type: "compaction_started";
         } | {
             data: components["schemas"]["CompactionCompleted"];
             /** @enum {string} */
-            type: "CompactionCompleted";
+            type: "compaction_completed";
         } | {
             data: components["schemas"]["CompactionSkipped"];
             /** @enum {string} */
-            type: "CompactionSkipped";
+            type: "compaction_skipped";
         } | {
             data: components["schemas"]["CompactionFailed"];
             /** @enum {string} */
-            type: "CompactionFailed";
+            type: "compaction_failed";
         };
         /** @description `data` is kept as stored, so events and fields from a newer version pass through whole. */
         EventLine: {
@@ -4755,15 +4755,15 @@ export interface components {
         MemoryEvent: {
             data: components["schemas"]["MemorySaved"];
             /** @enum {string} */
-            type: "MemorySaved";
+            type: "memory_saved";
         } | {
             data: components["schemas"]["MemoryPinned"];
             /** @enum {string} */
-            type: "MemoryPinned";
+            type: "memory_pinned";
         } | {
             data: components["schemas"]["MemoryForgotten"];
             /** @enum {string} */
-            type: "MemoryForgotten";
+            type: "memory_forgotten";
         };
         MemoryForgotten: {
             /** @description The next `gc` erases its timeline. */
@@ -7431,31 +7431,31 @@ export interface components {
         WorkspaceEvent: {
             data: components["schemas"]["WorkspaceOpened"];
             /** @enum {string} */
-            type: "WorkspaceOpened";
+            type: "workspace_opened";
         } | {
             data: components["schemas"]["WorkspaceUpdated"];
             /** @enum {string} */
-            type: "WorkspaceUpdated";
+            type: "workspace_updated";
         } | {
             data: components["schemas"]["WorkspaceTrusted"];
             /** @enum {string} */
-            type: "WorkspaceTrusted";
+            type: "workspace_trusted";
         } | {
             data: components["schemas"]["WorkspaceTrustRevoked"];
             /** @enum {string} */
-            type: "WorkspaceTrustRevoked";
+            type: "workspace_trust_revoked";
         } | {
             data: components["schemas"]["RequestStarted"];
             /** @enum {string} */
-            type: "RequestStarted";
+            type: "request_started";
         } | {
             data: components["schemas"]["RequestFailed"];
             /** @enum {string} */
-            type: "RequestFailed";
+            type: "request_failed";
         } | {
             data: components["schemas"]["SideCallCompleted"];
             /** @enum {string} */
-            type: "SideCallCompleted";
+            type: "side_call_completed";
         };
         /** @description A project folder, derived from its path. */
         WorkspaceId: string;

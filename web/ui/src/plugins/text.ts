@@ -87,7 +87,7 @@ export const text = defineText(
     notSandboxed: "Plugins are not sandboxed",
     perProject: "For one project",
     perProjectDetail:
-      "In a trusted .rutter/config.json, plugins.overrides switches them, and plugins.paths adds folders.",
+      "In a trusted .rutter/config.json, pluginOverrides switches them, and plugins.paths adds folders.",
     creator: "Plugin creator",
     name: "Name",
     purpose: "What should it do?",
@@ -185,7 +185,7 @@ export const text = defineText(
     notSandboxed: "Los complementos no están aislados",
     perProject: "Para un proyecto",
     perProjectDetail:
-      "En un .rutter/config.json de confianza, plugins.overrides los activa o desactiva y plugins.paths añade carpetas.",
+      "En un .rutter/config.json de confianza, pluginOverrides los activa o desactiva y plugins.paths añade carpetas.",
     creator: "Creador de complementos",
     name: "Nombre",
     purpose: "¿Qué debe hacer?",

@@ -165,14 +165,14 @@ impl Runtime {
     ) -> Result<Vec<PluginInfo>, Refusal> {
         may_change_code(client)?;
         find(&self.plugins(client, scope).await?, name)?;
-        let edit = Edit::new(["plugins", "overrides", name], json!({"enabled": enabled}));
+        let edit = Edit::new(["pluginOverrides", name], json!({"enabled": enabled}));
         let plugins = self
             .change_plugins(client, scope, move |client| own_files::edit_config(client, &[edit]))
             .await?;
         match find(&plugins, name)?.enabled == enabled {
             true => Ok(plugins),
             false => Err(Refusal::invalid(
-                "the project's configuration or a flag overrides this; change plugins.overrides there",
+                "the project's configuration or a flag overrides this; change pluginOverrides there",
             )),
         }
     }
@@ -227,15 +227,17 @@ impl Runtime {
         self.change_plugins(client, scope, move |client| {
             depot(client)?.remove(&name)?;
             own_files::forget_keys(&client.env, &sign_in::key_name(&name, ""))?;
-            let own = Settings::personal(client)?.config.plugins;
-            let sections = [
-                ("overrides", own.overrides.contains_key(&name)),
-                ("options", own.options.contains_key(&name)),
-            ];
-            let named = sections.into_iter().filter(|(_, names_it)| *names_it);
-            let edits: Vec<_> = named
-                .map(|(section, _)| Edit::new(["plugins", section, &name], Value::Null))
-                .collect();
+            let own = Settings::personal(client)?.config;
+            let switch = own
+                .plugin_overrides
+                .get(&name)
+                .map(|_| Edit::new(["pluginOverrides", &name], Value::Null));
+            let options = own
+                .plugins
+                .options
+                .get(&name)
+                .map(|_| Edit::new(["plugins", "options", &name], Value::Null));
+            let edits: Vec<_> = switch.into_iter().chain(options).collect();
             if edits.is_empty() { Ok(()) } else { own_files::edit_config(client, &edits) }
         })
         .await
