@@ -183,4 +183,13 @@ fn u3_no_command_takes_a_tasks_changes_for_its_own() {
     let log = machine.run("Go", &[]).expect(0).lines();
     let files = log.only("files_changed")["files"].as_array().unwrap();
     assert_eq!((&files[0]["path"], &files[0]["unattributed"]), (&json!("built"), &json!(true)));
+
+    let undo = ["rewind", &machine.last_session(), "--undo", "--include-unattributed", "--yes"];
+    assert_has(
+        &machine.rutter_bare(&[&undo[..3], &["--dry-run"]].concat()).expect(0).stdout,
+        "leave alone built",
+    );
+    machine.write("go", "mine");
+    assert_has(&machine.rutter_bare(&undo).expect(0).stdout, "go: edited outside");
+    assert!(!machine.project.join("built").exists());
 }

@@ -185,6 +185,39 @@ async fn a_spent_budget_runs_no_more_calls_and_raising_it_goes_on() {
     assert_has(&last_prompt(&machine), "Ship more");
 }
 
+#[test]
+fn a_script_takes_up_a_goal_that_has_stopped_with_what_it_has_used() {
+    let machine = Machine::new(turn("First.").map(|reply| reply.usage(500, 100)));
+    pursue(&machine, &["--budget", "1k"], 3);
+    let resume = |args: &[&str]| machine.rutter(&[&["resume", "--last"], args].concat());
+    assert_has(&resume(&["/goal resume"]).expect(2).stderr, "--continue-goal");
+    assert_has(&resume(&["--continue-goal"]).expect(1).stderr, "budget");
+    assert_has(&resume(&["--budget", "1100"]).expect(1).stderr, "budget");
+
+    machine.model.push(turn("Second."));
+    machine.model.push([report("complete", "test"), Reply::say("Done.")]);
+    let lines = resume(&["--budget", "1M", "--json"]).expect(0).lines();
+    assert_eq!(lines.field("goal_status_changed", "status"), ["active", "complete"]);
+    assert_eq!(lines.field("run_completed", "text"), ["Second.", "Done."]);
+}
+
+#[tokio::test]
+async fn a_read_only_client_steers_the_goal_and_the_agent_of_its_own_session_alone() {
+    let machine = Machine::new([Reply::say("Looked.").usage(500, 100)]);
+    let flags = LaunchFlags { read_only: true, ..LaunchFlags::default() };
+    let mut owner = machine.client_with(flags.clone()).await;
+    owner.aim_at("Look", Some(100)).await;
+    owner.goal_stops().await;
+    let other = machine.join_with(&owner.session, flags).await;
+    for (name, args) in
+        [("goal", "edit Look closer"), ("goal", "clear"), ("agents", "plan"), ("model", "other")]
+    {
+        assert_eq!(other.command(name, args).await, Err(ErrorCode::CapabilityCeiling), "{args}");
+        assert_eq!(owner.command(name, args).await, Ok(()), "{args}");
+    }
+    assert_eq!(owner.command("permission", "full").await, Err(ErrorCode::CapabilityCeiling));
+}
+
 #[tokio::test]
 async fn a_pause_lets_the_turn_finish_and_a_stale_action_is_refused() {
     let gate = Gate::new();

@@ -45,6 +45,18 @@ fn the_exit_code_follows_real_results_and_never_the_models_word() {
 }
 
 #[test]
+fn a_verified_script_bears_out_a_claim_and_having_no_criteria_is_no_pass() {
+    let machine =
+        project([Reply::shell("sh check"), Reply::say("All tests pass."), Reply::say("Done.")]);
+    machine.write("check", "true");
+    assert_eq!(
+        ledger(&machine.run("Go", &["--verify", "sh check"]).expect(0))["divergences"],
+        json!([])
+    );
+    assert_has(&machine.run("Go", &["--proof"]).expect(11).stderr, "no criteria");
+}
+
+#[test]
 fn a_subagent_that_writes_in_the_same_folder_makes_evidence_stale() {
     use crate::subagents::{job, reader, tasks};
     for (job, code) in [(reader("JOB-A"), 0), (job("JOB-A"), 11)] {
@@ -106,7 +118,12 @@ fn the_model_is_told_its_criteria_and_each_change_to_them() {
 fn a_verify_belongs_to_the_criterion_before_it_and_bad_criteria_start_nothing() {
     let machine = project([Reply::say("Done.")]);
     machine.write("bad.json", r#"[{"text": "x", "verifier": {"kind": "file", "path": "../x"}}]"#);
+    machine.write(
+        "slip.json",
+        r#"[{"text": "x", "verifier": {"kind": "file", "path": "x", "patern": "y"}}]"#,
+    );
     for (args, problem) in [
+        (["--proof-file", "slip.json"], "no \"patern\", only path, sha256, pattern"),
         (["--criterion", " "], "text needs 1 to"),
         (["--proof-file", "bad.json"], "inside the project"),
         (["--proof-file", "test.sh"], "not a JSON list"),
@@ -137,6 +154,15 @@ async fn the_user_settles_criteria_and_a_crash_casts_doubt_on_them() {
     for args in ["add It works -- sh test.sh", "add It works -- sh test.sh", "add It looks *right*"]
     {
         proof(&client, args).await.unwrap();
+    }
+    for (edit, shown) in [
+        ("It runs -- true", "It runs"),
+        ("-- false", "It runs"),
+        ("It works -- sh test.sh", "It works"),
+    ] {
+        let report = proof(&client, &format!("edit c1 {edit}")).await.unwrap();
+        assert!(report.contains(shown) && !report.contains(" -- "), "{report}");
+        assert_has(&report, edit.rsplit("-- ").next().unwrap());
     }
     assert_eq!(proof(&client, "accept c1").await, Err(ErrorCode::ValidationFailed));
     assert_eq!(proof(&client, "na c1").await, Err(ErrorCode::ValidationFailed));

@@ -31,6 +31,8 @@ pub struct Client {
     pub(crate) gone: CancellationToken,
     /// Its configuration in each workspace, as first read or as of its last `/reload`.
     pub(crate) loaded: Mutex<BTreeMap<WorkspaceId, Config>>,
+    /// The sessions that it made, if it is read-only.
+    own_sessions: Mutex<BTreeSet<SessionId>>,
     /// The sessions in which it has turned the sandbox off.
     unconfined: Mutex<BTreeSet<SessionId>>,
     pub(crate) files: Mutex<Option<FileListing>>,
@@ -58,6 +60,7 @@ impl Client {
             flags,
             gone: CancellationToken::new(),
             loaded: Mutex::default(),
+            own_sessions: Mutex::default(),
             unconfined: Mutex::default(),
             files: Mutex::default(),
             recording: Mutex::default(),
@@ -95,6 +98,26 @@ impl Client {
 
     pub fn authorise(&self, intent: Intent<'_>) -> Result<(), Refusal> {
         authorise(&self.policy(), intent)
+    }
+
+    pub(crate) fn note_own_session(&self, session: &SessionId) {
+        if self.flags.read_only {
+            self.own_sessions
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(session.clone());
+        }
+    }
+
+    /// For a change to what its runs work on. In a session that it made, that is part of starting them.
+    pub(crate) fn authorise_unless_own(
+        &self,
+        session: &SessionId,
+        intent: Intent<'_>,
+    ) -> Result<(), Refusal> {
+        let is_own =
+            self.own_sessions.lock().unwrap_or_else(PoisonError::into_inner).contains(session);
+        self.authorise(if is_own { Intent::Start } else { intent })
     }
 
     /// What its flags alone allow, before any configuration.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rutter_core::event::{
-    ConflictReason, Entry, Event, FileChange, FileState, FilesChanged, RewindScope, SessionRewound,
+    ConflictReason, Entry, Event, FileChange, FileState, FilesChanged, SessionRewound,
 };
 use rutter_core::id::Digest;
 use rutter_core::protocol::{Rewind, RewindPlan, RewindStep};
@@ -93,7 +93,7 @@ pub fn plan(
                 cut.seq
             )));
         }
-        Ok(preview(disk, timeline, cut, request.scope))
+        Ok(preview(disk, timeline, cut, request))
     })?;
     let (plan, text) = match planned {
         Ok(planned) => planned,
@@ -125,7 +125,7 @@ fn preview(
     disk: &Disk<'_>,
     timeline: &Timeline<'_>,
     cut: Cut,
-    scope: Option<RewindScope>,
+    &Rewind { scope, include_unattributed, .. }: &Rewind,
 ) -> (RewindPlan, Option<String>) {
     let mut plan =
         RewindPlan { to_seq: cut.seq, scope: scope.unwrap_or_default(), ..RewindPlan::default() };
@@ -144,7 +144,10 @@ fn preview(
             timeline.conversation_before(cut.seq + 1),
         );
     }
-    let stretch = Stretch::after(cut.seq, timeline.after(0));
+    let mut stretch = Stretch::after(cut.seq, timeline.after(0));
+    if include_unattributed {
+        stretch.attribute_all();
+    }
     let (mut files, conflicts) = stretch.reverse(disk);
     let text = rewind::remark(plan.scope, &files, &conflicts);
     if plan.scope.has_files() {

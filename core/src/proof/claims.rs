@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::fold::changes_in;
-use super::{CriterionState, CriterionStatus, Proof};
+use super::{CriterionState, CriterionStatus, Proof, Verifier};
 use crate::event::{Event, ProofDivergence};
 use crate::id::CallId;
 use crate::text::one_line;
@@ -62,6 +62,12 @@ impl Checks {
 
     pub fn unsupported_claims(&self, answer: &str, proof: &Proof) -> Vec<ProofDivergence> {
         let mut found: Vec<ProofDivergence> = Vec::new();
+        // A script with a name of its own, such as `./check.sh`, may well run the tests.
+        let has_general_check = proof.criteria.iter().any(|state| {
+            matches!(state.criterion.verifier, Verifier::Command { .. })
+                && state.status == CriterionStatus::Verified
+                && Topic::of(state).is_empty()
+        });
         for clause in clauses(answer) {
             let words = words(clause);
             let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
@@ -82,6 +88,8 @@ impl Checks {
                 meant.map(|state| (Some(state.criterion_id.clone()), state.status)).collect();
             if actuals.is_empty() {
                 actuals.extend(topics.iter().map(|topic| (None, self.status(*topic))));
+                actuals
+                    .retain(|(_, status)| !has_general_check || *status == CriterionStatus::Failed);
             }
             for (criterion_id, actual) in actuals {
                 let is_told = found.iter().any(|told| {

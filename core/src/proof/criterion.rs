@@ -4,11 +4,14 @@ use std::path::{Component, Path};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::{Regex, RegexBuilder};
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::DataCheck;
 use crate::id::Digest;
+use crate::text::one_line;
 
 const MAX_TEXT_CHARS: usize = 500;
 const MAX_FIELD_CHARS: usize = 2_000;
@@ -135,6 +138,20 @@ impl Criterion {
 }
 
 impl Verifier {
+    fn check_keys(given: &Value) -> Result<(), String> {
+        let known: &[&str] = match given["kind"].as_str() {
+            Some("command") => &["command", "cwd", "successExitCodes", "outputPattern"],
+            Some("file") => &["path", "sha256", "pattern"],
+            Some("data-check") => &["source", "datasetId", "check", "column", "expected"],
+            Some("plugin") => &["name", "input"],
+            _ => return Ok(()),
+        };
+        let mut keys = given.as_object().into_iter().flat_map(|fields| fields.keys());
+        keys.find(|key| *key != "kind" && !known.contains(&key.as_str())).map_or(Ok(()), |key| {
+            Err(format!("that verifier has no {:?}, only {}", one_line(key, 60), known.join(", ")))
+        })
+    }
+
     pub fn command(command: impl Into<String>) -> Self {
         let command = command.into();
         Self::Command { command, cwd: None, success_exit_codes: Vec::new(), output_pattern: None }
@@ -198,6 +215,15 @@ impl Verifier {
             })
         })
     }
+}
+
+/// Reads a user's verifier, or their list of criteria. The log's readers pass over keys that they
+/// do not know, but here a misspelt one would leave a check that passes too easily.
+pub fn strictly<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<T, D::Error> {
+    let given = Value::deserialize(input)?;
+    let listed = given.as_array().into_iter().flatten().map(|criterion| &criterion["verifier"]);
+    listed.chain([&given]).try_for_each(Verifier::check_keys).map_err(D::Error::custom)?;
+    serde_json::from_value(given).map_err(D::Error::custom)
 }
 
 /// `^` and `$` match at each line.

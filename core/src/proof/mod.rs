@@ -9,7 +9,7 @@ mod ledger;
 mod watch;
 
 pub(crate) use claims::Checks;
-pub use criterion::{Criterion, CriterionSource, Verifier};
+pub use criterion::{Criterion, CriterionSource, Verifier, strictly};
 pub use data::{DataCheck, DataMeasure};
 pub use evidence::{Evidence, FileSight};
 pub use fold::{CriterionState, CriterionStatus, Proof, ProofSummary};

@@ -43,6 +43,9 @@ pub struct Rewind {
     /// By default both or, when a rewind is taken back, whatever that one covered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<RewindScope>,
+    /// Also restore the files that changed while another writer was live.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub include_unattributed: bool,
     /// Only say what it would do.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dry_run: bool,

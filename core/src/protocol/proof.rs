@@ -19,7 +19,7 @@ pub struct CriterionPatch {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub required: Option<bool>,
     /// A new criterion is manual unless this says otherwise.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "crate::proof::strictly", skip_serializing_if = "Option::is_none")]
     pub verifier: Option<Verifier>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<Vec<String>>,

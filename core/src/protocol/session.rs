@@ -34,7 +34,11 @@ pub struct CreateSession {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub worktree: bool,
     /// Acceptance criteria for its Proof.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "crate::proof::strictly",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub criteria: Vec<Criterion>,
     /// A first prompt. If it is refused, no session is made.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -142,6 +146,9 @@ impl Prompt {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct Continue {
+    /// Resume its goal, which has stopped, perhaps with a new budget.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<super::AsGoal>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cancel_on_disconnect: bool,
 }

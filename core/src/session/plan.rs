@@ -142,7 +142,7 @@ impl Draft {
         let stored = stored.ok_or_else(|| {
             Refusal::new(
                 ErrorCode::NotFound,
-                "the session has no such plan or revision; list its plans",
+                "the session has no such plan or revision; /plan shows those that it has",
             )
         })?;
         let latest = self.session.overview.plan.as_ref();
@@ -210,7 +210,7 @@ impl Draft {
             request_id: format!("plan-{run}").into(),
             delivery: Delivery::FollowUp,
             text: format!("{BUILD}{remark}\n\n<plan>\n{}</plan>", plan.illustrated()),
-            display: Some(format!("Go ahead: {}{remark}", plan.title)),
+            display: Some(format!("Go ahead: {}", plan.title)),
             attachments: Vec::new(),
             output_schema: None,
             source: Some(InputSource::Plan),

@@ -97,6 +97,11 @@ impl NoticeView {
                     .collect::<Vec<_>>()
                     .join(" "),
             ),
+            Event::GoalEdited(edited) => {
+                let budget = edited.token_budget.map(|tokens| format!(", within {tokens} tokens"));
+                let objective = crate::text::one_line(&edited.objective, 200);
+                (Info, format!("the goal is now “{objective}”{}", budget.unwrap_or_default()))
+            }
             Event::GoalCleared(_) => (Info, "the goal was cleared".to_owned()),
             Event::SubagentWorktreeClosed(closed) if closed.fate == WorktreeFate::Merged => {
                 (Info, format!("merged the work of {}", closed.name))

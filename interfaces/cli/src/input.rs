@@ -36,6 +36,12 @@ impl Draft {
                 return Err(Usage("give a prompt or --goal, not both".to_owned()).into());
             }
             Some(objective) => std::slice::from_ref(objective),
+            None if args.budget.is_some() => {
+                return Err(Usage(
+                    "--budget is for a goal; give --goal in place of the prompt".to_owned(),
+                )
+                .into());
+            }
             None => words,
         };
         let token_budget = args.budget.clone().map(TokenBudget::Typed);
@@ -53,6 +59,9 @@ impl Draft {
     }
 
     pub async fn upload(mut self, host: &Host) -> anyhow::Result<Prompt> {
+        if self.prompt.goal.is_none() {
+            refuse_command(&self.prompt.text, host).await?;
+        }
         for (name, data) in self.images {
             let image = host
                 .put_image(data)
@@ -62,6 +71,29 @@ impl Draft {
         }
         Ok(self.prompt)
     }
+}
+
+/// A model would take it for a request, and answer as if it had been carried out.
+async fn refuse_command(text: &str, host: &Host) -> anyhow::Result<()> {
+    let Some(name) = text.strip_prefix('/').and_then(|line| line.split_whitespace().next()) else {
+        return Ok(());
+    };
+    let commands = host.commands(None).await?.items;
+    let mut built_in = commands.iter().filter(|command| command.source.is_none());
+    let is_command = built_in
+        .any(|command| command.name == name || command.aliases.iter().any(|alias| alias == name));
+    let instead = if name == "goal" {
+        "use --goal or --continue-goal"
+    } else {
+        "type it after `rutter resume`"
+    };
+    anyhow::ensure!(
+        !is_command,
+        Usage(format!(
+            "/{name} is a command of the interactive modes; {instead}, or put a space first to send it as text"
+        ))
+    );
+    Ok(())
 }
 
 /// Whether text is waiting on standard input that no `-` asked for.

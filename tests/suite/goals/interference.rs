@@ -11,7 +11,7 @@ fn in_background() -> Reply {
 }
 
 impl Client {
-    async fn command(&self, name: &str, args: &str) -> Result<(), ErrorCode> {
+    pub(super) async fn command(&self, name: &str, args: &str) -> Result<(), ErrorCode> {
         let command = RunCommand { request_id: "r".into(), name: name.into(), args: args.into() };
         let result = self.run_command(Some(&self.session), &command).await;
         result.map(drop).map_err(|error| error.code().unwrap())
@@ -56,6 +56,9 @@ async fn only_the_user_completes_it_over_unmet_criteria_and_must_say_why() {
     let watcher = machine.join_with(&client.session, flags).await;
     assert_eq!(watcher.command("goal", "override Mine").await, Err(ErrorCode::CapabilityCeiling));
     assert_eq!(client.command("goal", "override ").await, Err(ErrorCode::ValidationFailed));
+    client.command("proof", "optional c1").await.unwrap();
+    assert_eq!(client.command("goal", "override the port").await, Err(ErrorCode::GoalConflict));
+    client.command("proof", "require c1").await.unwrap();
     client.command("goal", "override The check is broken").await.unwrap();
     assert_eq!(client.own_goal().await.describe(), "completed by the user: The check is broken");
     assert_eq!(client.proof(&client.session).await.unwrap().proof.summary.unmet, 1);

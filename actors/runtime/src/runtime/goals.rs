@@ -6,7 +6,7 @@ use std::time::Duration;
 use rutter_core::event::{GoalSet, InputQueued};
 use rutter_core::permission::Intent;
 use rutter_core::protocol::{
-    AsGoal, GoalExpectation, GoalPatch, GoalResult, MAX_HOLD_MS, SetGoal, TokenBudget,
+    AsGoal, GoalExpectation, GoalPatch, GoalResult, MAX_HOLD_MS, Receipt, SetGoal, TokenBudget,
 };
 use rutter_core::refusal::Refusal;
 use rutter_core::session::{Command, GoalChange, Session, first_goal_turn};
@@ -14,7 +14,7 @@ use rutter_core::view::Goal;
 
 use super::Runtime;
 use crate::client::Client;
-use crate::services::new_id;
+use crate::services::{new_id, now};
 use crate::session::{HoldGoal, Sponsor, Submit, Work, require_goals};
 use crate::world::World;
 
@@ -29,8 +29,8 @@ impl Runtime {
         id: &str,
         SetGoal { objective, token_budget, replace, expect }: SetGoal,
     ) -> Result<GoalResult, Refusal> {
-        client.authorise(if replace { Intent::Manage } else { Intent::Start })?;
-        self.work_on_goal(client, id, expect, |world| {
+        let intent = if replace { Intent::Manage } else { Intent::Start };
+        self.work_on_goal(client, id, intent, expect, |world| {
             Ok(GoalChange::Set {
                 goal: new_goal(new_id(), objective, token_budget, world)?,
                 replace,
@@ -45,9 +45,10 @@ impl Runtime {
         id: &str,
         GoalPatch { objective, token_budget, expect }: GoalPatch,
     ) -> Result<GoalResult, Refusal> {
-        client.authorise(Intent::Manage)?;
-        self.work_on_goal(client, id, expect, |_| Ok(GoalChange::Edit { objective, token_budget }))
-            .await
+        self.work_on_goal(client, id, Intent::Manage, expect, |_| {
+            Ok(GoalChange::Edit { objective, token_budget })
+        })
+        .await
     }
 
     pub async fn resume_goal(
@@ -56,11 +57,36 @@ impl Runtime {
         id: &str,
         expect: Option<GoalExpectation>,
     ) -> Result<GoalResult, Refusal> {
-        client.authorise(Intent::Manage)?;
-        self.work_on_goal(client, id, expect, |world| {
+        self.work_on_goal(client, id, Intent::Manage, expect, |world| {
             require_goals(&world.config.goal).map(|()| GoalChange::Resume)
         })
         .await
+    }
+
+    /// Takes up a goal that has stopped, perhaps with a new budget.
+    pub(super) async fn continue_goal(
+        &self,
+        client: &Arc<Client>,
+        id: &str,
+        AsGoal { token_budget }: AsGoal,
+        cancel_on_disconnect: bool,
+    ) -> Result<Receipt, Refusal> {
+        let summary = self.find(id).await?;
+        client.authorise_unless_own(&summary.id, Intent::Manage)?;
+        let session = self.state(&summary).await?;
+        let edit = token_budget.map(|budget| {
+            Command::Goal(GoalChange::Edit { objective: None, token_budget: Some(budget) }, None)
+        });
+        let mut first = Vec::from_iter(edit);
+        // Raising a budget that is spent resumes the goal by itself.
+        let edited = session.decide(first.clone(), now())?.session;
+        if session.active_goal().is_some() || edited.active_goal().is_none() {
+            first.push(Command::Goal(GoalChange::Resume, None));
+        }
+        let world = self.world(client, session).await?;
+        require_goals(&world.config.goal)?;
+        let sponsor = Sponsor { world, cancel_on_disconnect };
+        self.hand_over(&summary, Submit { first, work: Work::Goal, sponsor }).await
     }
 
     /// Pauses, clears or overrides it. None of these needs a provider.
@@ -71,10 +97,12 @@ impl Runtime {
         change: GoalChange,
         expect: Option<GoalExpectation>,
     ) -> Result<GoalResult, Refusal> {
-        let is_override = matches!(change, GoalChange::Override(_));
-        client.authorise(if is_override { Intent::Answer } else { Intent::Cancel })?;
-        let after =
-            self.execute(&self.find(id).await?, vec![Command::Goal(change, expect)]).await?;
+        let session = self.find(id).await?;
+        match change {
+            GoalChange::Override(_) => client.authorise(Intent::Answer)?,
+            _ => client.authorise_unless_own(&session.id, Intent::Cancel)?,
+        }
+        let after = self.execute(&session, vec![Command::Goal(change, expect)]).await?;
         Ok(GoalResult { goal: after.overview.goal.clone(), receipt: None })
     }
 
@@ -101,10 +129,12 @@ impl Runtime {
         &self,
         client: &Arc<Client>,
         id: &str,
+        intent: Intent<'_>,
         expect: Option<GoalExpectation>,
         change: impl FnOnce(&World) -> Result<GoalChange, Refusal>,
     ) -> Result<GoalResult, Refusal> {
         let summary = self.find(id).await?;
+        client.authorise_unless_own(&summary.id, intent)?;
         let world = self.world(client, self.state(&summary).await?).await?;
         let first = vec![Command::Goal(change(&world)?, expect)];
         let sponsor = Sponsor { world, cancel_on_disconnect: false };
@@ -127,7 +157,8 @@ pub(super) fn prompt_as_goal(
         return Err(Refusal::invalid("a goal never runs in plan mode; choose another agent"));
     }
     let replace = session.overview.goal.is_some();
-    world.client.authorise(if replace { Intent::Manage } else { Intent::Start })?;
+    let intent = if replace { Intent::Manage } else { Intent::Start };
+    world.client.authorise_unless_own(&session.overview.session.id, intent)?;
     let goal = new_goal(input.request_id.to_string(), input.text.clone(), token_budget, world)?;
     let attachments = std::mem::take(&mut input.attachments);
     *input = InputQueued { attachments, ..first_goal_turn(input.request_id.clone(), &input.text) };

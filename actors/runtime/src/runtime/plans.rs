@@ -37,7 +37,7 @@ impl Runtime {
         found.ok_or_else(|| {
             Refusal::new(
                 ErrorCode::NotFound,
-                "the session has no such plan or revision; list its plans",
+                "the session has no such plan or revision; /plan shows those that it has",
             )
         })
     }

@@ -41,6 +41,9 @@ impl Runtime {
         id: &str,
         request: Continue,
     ) -> Result<Receipt, Refusal> {
+        if let Some(goal) = request.goal {
+            return self.continue_goal(client, id, goal, request.cancel_on_disconnect).await;
+        }
         self.submit(
             client,
             &self.find(id).await?,

@@ -41,6 +41,7 @@ impl Runtime {
         });
         let id = self.session_id_from(seed).await?;
         client.note_sandbox_choice(&id, request.sandbox);
+        client.note_own_session(&id);
         if !(request.worktree || client.flags.worktree) {
             return self.create_in(client, workspace, id, request).await;
         }
@@ -128,11 +129,15 @@ impl Runtime {
         id: &str,
         mut patch: SessionPatch,
     ) -> Result<SessionDetail, Refusal> {
-        client.authorise(patch.preset.map_or(Intent::Manage, Intent::ChoosePreset))?;
+        let session = self.find(id).await?;
+        let rest = SessionPatch { agent: None, model: None, effort: None, ..patch.clone() };
+        match rest == SessionPatch::default() {
+            true => client.authorise_unless_own(&session.id, Intent::Manage)?,
+            false => client.authorise(patch.preset.map_or(Intent::Manage, Intent::ChoosePreset))?,
+        }
         if let Some(mode) = patch.sandbox {
             self.check_sandbox_choice(client, Scope::Session(id), mode).await?;
         }
-        let session = self.find(id).await?;
         session.require_own()?;
         if let Some(name) = patch.agent.take() {
             let workspace = self.ask_workspace(&session.workspace_id, None).await?;

@@ -29,6 +29,7 @@ struct Chain {
     last: FileChange,
     ends_in_rewind: bool,
     conflict: Option<ConflictReason>,
+    is_unattributed: bool,
     /// Each content that its changes left, and whether that had been moved in.
     held: Vec<(Digest, bool)>,
 }
@@ -74,6 +75,11 @@ impl Stretch {
         }
         let left = until.chains.into_iter().map(|(path, chain)| (path, chain.last.after));
         left.chain(since.chains.into_iter().map(|(path, chain)| (path, chain.start))).collect()
+    }
+
+    /// On the user's word, no change in it is another writer's.
+    pub fn attribute_all(&mut self) {
+        self.chains.values_mut().for_each(|chain| chain.is_unattributed = false);
     }
 
     /// The changes that take it back, deletions first, and the files that cannot be.
@@ -156,10 +162,11 @@ impl Stretch {
             let follows_on =
                 earlier.as_ref().is_none_or(|chain| chain.accounts_for(change.before.as_ref()));
             let conflict = match &earlier {
-                _ if change.unattributed => Some(ConflictReason::Unattributed),
                 Some(Chain { conflict: Some(reason), .. }) => Some(*reason),
                 _ => (!follows_on).then(|| doubt(change.before.as_ref())),
             };
+            let is_unattributed =
+                change.unattributed || earlier.as_ref().is_some_and(|chain| chain.is_unattributed);
             let (start, mut held) = earlier.map_or_else(
                 || (change.before.clone(), Vec::new()),
                 |chain| (chain.start, chain.held),
@@ -171,6 +178,7 @@ impl Stretch {
                 last: change.clone(),
                 ends_in_rewind: matches!(entry.event, Event::SessionRewound(_)),
                 conflict,
+                is_unattributed,
             };
             self.chains.insert(change.path.clone(), chain);
         }
@@ -203,7 +211,9 @@ impl Chain {
         if is_start(&now) {
             return Ok(None);
         }
-        if let Some(reason) = self.conflict {
+        if let Some(reason) =
+            self.is_unattributed.then_some(ConflictReason::Unattributed).or(self.conflict)
+        {
             return Err(reason);
         }
         if !self.accounts_for(now.as_ref()) {

@@ -89,6 +89,15 @@ impl Draft {
             (GoalChange::Resume, Some(goal)) if goal.can_resume && !goal.is_spent() => {
                 self.set_goal_status(GoalReason::Resumed, None);
             }
+            // The word may as well have begun a new objective.
+            (GoalChange::Override(_), Some(goal))
+                if goal.state.status != GoalStatus::Complete
+                    && self.session.overview.proof.summary.unmet == 0 =>
+            {
+                return Err(conflict(format!(
+                    "no criterion holds this goal up; `/goal clear` ends it, and `/goal {REPLACE_GOAL} …` sets another"
+                )));
+            }
             (GoalChange::Override(reason), Some(goal))
                 if goal.state.status != GoalStatus::Complete =>
             {

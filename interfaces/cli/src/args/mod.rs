@@ -169,6 +169,9 @@ pub struct ResumeArgs {
     /// If a run is in progress, wait for it to end rather than steer it
     #[arg(long)]
     pub follow_up: bool,
+    /// Take up the session's goal, which has stopped. --budget alone does so too
+    #[arg(long, conflicts_with = "goal")]
+    pub continue_goal: bool,
     #[command(flatten)]
     pub prompt: PromptArgs,
 }
@@ -182,7 +185,7 @@ pub struct PromptArgs {
     #[arg(long, value_name = "OBJECTIVE", conflicts_with = "output_schema")]
     pub goal: Option<String>,
     /// The most tokens that the goal may use, such as 50k or 1.5M
-    #[arg(long, value_name = "TOKENS", requires = "goal")]
+    #[arg(long, value_name = "TOKENS")]
     pub budget: Option<String>,
     /// Answer with JSON that satisfies this JSON Schema, given as a file or inline
     #[arg(long, value_name = "SCHEMA")]

@@ -53,6 +53,9 @@ pub struct RewindArgs {
     /// What to take back [default: both]
     #[arg(long, requires = "where", ignore_case = true, value_parser = named::<RewindScope>(&["both", "conversation", "files"]))]
     pub scope: Option<RewindScope>,
+    /// Also restore files that changed while something else was running, such as a server
+    #[arg(long, requires = "where")]
+    pub include_unattributed: bool,
     /// Only show what it would do
     #[arg(long, requires = "where")]
     pub dry_run: bool,

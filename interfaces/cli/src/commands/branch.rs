@@ -57,6 +57,7 @@ pub async fn rewind(host: &Connection, args: &RewindArgs, flags: &Flags) -> anyh
         before: args.before,
         step,
         scope: args.scope,
+        include_unattributed: args.include_unattributed,
         dry_run: args.dry_run || !args.yes,
         if_seq: None,
     };

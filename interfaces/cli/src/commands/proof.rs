@@ -2,7 +2,7 @@
 
 use rutter_client::Host;
 use rutter_core::id::SessionId;
-use rutter_core::proof::{Criterion, ProofLedger, ProofOutcome};
+use rutter_core::proof::{Criterion, ProofLedger, ProofOutcome, strictly};
 use serde_json::{Value, json};
 
 use crate::args::ProofArgs;
@@ -29,7 +29,7 @@ fn parse(text: &str) -> serde_json::Result<Vec<Criterion>> {
     for criterion in list.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
         criterion.entry("required").or_insert(true.into());
     }
-    serde_json::from_value(list)
+    strictly(list)
 }
 
 /// A run that failed or was stopped keeps its own exit code.
@@ -46,6 +46,10 @@ pub async fn conclude(
     let exit = match (run, ledger.proof.outcome()) {
         (Exit::Done, ProofOutcome::Failed) => Exit::ProofFailed,
         (Exit::Done, ProofOutcome::Open) => Exit::ProofOpen,
+        (Exit::Done, _) if ledger.proof.is_empty() => {
+            output::note("there are no criteria, so nothing was checked; add one with --verify");
+            Exit::ProofOpen
+        }
         _ => run,
     };
     if flags.json {

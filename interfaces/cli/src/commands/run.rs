@@ -3,7 +3,7 @@
 use rutter_client::{Connection, SessionQuery};
 use rutter_core::event::Delivery;
 use rutter_core::id::SessionId;
-use rutter_core::protocol::{Continue, Prompt, SessionPatch, Sharing};
+use rutter_core::protocol::{AsGoal, Continue, Prompt, SessionPatch, Sharing, TokenBudget};
 use rutter_tui::Opening;
 use serde_json::json;
 
@@ -49,7 +49,12 @@ pub async fn resume(args: ResumeArgs, flags: &Flags) -> anyhow::Result<Exit> {
         || args.prompt.goal.is_some()
         || !args.prompt.images.is_empty()
         || args.prompt.output_schema.is_some();
+    let continues_goal = args.continue_goal || args.prompt.budget.is_some() && !has_prompt;
+    if continues_goal && has_prompt {
+        return Err(Usage("give a prompt or --continue-goal, not both".to_owned()).into());
+    }
     if !has_prompt
+        && !continues_goal
         && !args.prompt.detach
         && !args.prompt.proof.is_on
         && interactive::is_possible(flags)
@@ -78,16 +83,21 @@ pub async fn resume(args: ResumeArgs, flags: &Flags) -> anyhow::Result<Exit> {
                 let prompt = Prompt { delivery, ..draft.upload(host).await? };
                 (host.prompt(session.as_str(), &prompt).await?, Some(prompt.request_id))
             }
-            None => (
-                host.continue_session(
-                    session.as_str(),
-                    &Continue { cancel_on_disconnect: !args.prompt.detach },
-                )
-                .await?,
-                None,
-            ),
+            None => {
+                let token_budget = args.prompt.budget.clone().map(TokenBudget::Typed);
+                let goal = continues_goal.then_some(AsGoal { token_budget });
+                let request = Continue { cancel_on_disconnect: !args.prompt.detach, goal };
+                (host.continue_session(session.as_str(), &request).await?, None)
+            }
         };
-        hand_over(host, Job { session, receipt, request }, signals, &args.prompt, flags).await
+        hand_over(
+            host,
+            Job { session, receipt, request, resumes_goal: continues_goal },
+            signals,
+            &args.prompt,
+            flags,
+        )
+        .await
     })
     .await
 }

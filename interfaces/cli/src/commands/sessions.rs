@@ -48,7 +48,9 @@ pub async fn dispatch(
             let receipt = host
                 .compact(session.as_str(), &Compact { focus, cancel_on_disconnect: true })
                 .await?;
-            return Job { session, receipt, request: None }.follow(host, signals, flags).await;
+            return Job { session, receipt, request: None, resumes_goal: false }
+                .follow(host, signals, flags)
+                .await;
         }
         SessionsCommand::Delete { ids } => {
             for id in ids {

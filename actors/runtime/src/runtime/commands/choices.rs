@@ -32,7 +32,7 @@ impl Runtime {
                 blocking(move || Settings::load(&owner, &workspace)?.endpoint(&owner, &session));
             return Ok(format!("The model is {}.", describe(&endpoint.await??.address())));
         }
-        client.authorise(Intent::Manage)?;
+        client.authorise_unless_own(&session.overview.session.id, Intent::Manage)?;
         if model.len() > MAX_MODEL_BYTES || model.contains(char::is_control) {
             return Err(Refusal::invalid("that is no model's name; give `id` or `provider/id`"));
         }

@@ -23,23 +23,25 @@ pub fn describe(report: &ContextReport) -> String {
     let window = report.window.map(|window| format!(" of {window}")).unwrap_or_default();
     let mut text = format!("About **{sent}** tokens{window}. ");
     _ = match report.mode {
-        GovernorMode::Off => {
-            write!(text, "The Governor is **off**; outdated results take {tokens_waiting}.")
+        GovernorMode::Off => write!(text, "The Governor is **off**."),
+        GovernorMode::Shadow => {
+            write!(text, "The Governor is in **shadow**, and would have saved {saved}.")
         }
-        GovernorMode::Shadow => write!(
-            text,
-            "The Governor is in **shadow**: it would have saved {saved}, and {tokens_waiting} more wait for a batch."
-        ),
-        GovernorMode::On => write!(
-            text,
-            "The Governor is **on**: stubs save {saved}, and {tokens_waiting} more wait for a batch."
-        ),
+        GovernorMode::On => write!(text, "The Governor is **on**, and has saved {saved}."),
     };
+    if *tokens_waiting > 0 {
+        let fate = if report.mode == GovernorMode::Off {
+            ""
+        } else {
+            ", which wait to be set aside together"
+        };
+        _ = write!(text, " Outdated results take {tokens_waiting}{fate}.");
+    }
     let kept: Vec<_> = report
         .invariants
         .iter()
         .filter(|(_, count)| **count > 0)
-        .map(|(kind, count)| format!("{kind} {count}"))
+        .map(|(kind, count)| format!("{kind} ({count})"))
         .collect();
     if !kept.is_empty() {
         _ = write!(text, " A compaction keeps word for word: {}.", kept.join(", "));

@@ -38,7 +38,12 @@ impl Runtime {
             "" => self.proof(Some(client), id).await?,
             _ if rest.is_empty() => return Err(Refusal::invalid(USAGE)),
             "add" => set(parse(rest)?.into()).await?,
-            "edit" => set(CriterionPatch { text: Some(words.clone()), ..edit }).await?,
+            "edit" => {
+                let Criterion { text, verifier, .. } = parse(&words)?;
+                let text = Some(text).filter(|_| !words.starts_with("-- "));
+                let verifier = Some(verifier).filter(|verifier| *verifier != Verifier::Manual);
+                set(CriterionPatch { text, verifier, ..edit }).await?
+            }
             "require" => set(CriterionPatch { required: Some(true), ..edit }).await?,
             "optional" => set(CriterionPatch { required: Some(false), ..edit }).await?,
             "accept" => judge(Judgement::Accept).await?,

@@ -9,6 +9,8 @@ use crate::exit::Exit;
 pub enum OwnGoal {
     /// A goal would have the id of this command's prompt.
     NotSet(Option<RequestId>),
+    /// This command has asked for the session's goal to go on.
+    Resuming,
     Active,
     Stopped(Exit),
 }
@@ -19,6 +21,7 @@ impl OwnGoal {
             (Self::NotSet(Some(own)), Event::GoalSet(set)) if set.goal_id == own.as_str() => {
                 Self::Active
             }
+            (Self::Resuming, Event::GoalStatusChanged(_)) => Self::Active,
             (Self::Active, Event::GoalSet(_) | Event::GoalCleared(_)) => {
                 Self::Stopped(Exit::Cancelled)
             }

@@ -32,6 +32,7 @@ pub struct Job {
     pub receipt: Receipt,
     /// The prompt that this command sent.
     pub request: Option<RequestId>,
+    pub resumes_goal: bool,
 }
 
 impl Job {
@@ -66,6 +67,7 @@ impl Job {
             session: created.session.id,
             receipt: Receipt { after_seq: 0, ..receipt },
             request,
+            resumes_goal: false,
         })
     }
 

@@ -35,12 +35,12 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(Job { receipt, request, .. }: &Job) -> Self {
+    pub fn new(Job { receipt, request, resumes_goal, .. }: &Job) -> Self {
         Self {
             run: receipt.run_id.clone(),
             inputs: receipt.inputs.iter().chain(request).cloned().collect(),
             steering: None,
-            goal: OwnGoal::NotSet(request.clone()),
+            goal: if *resumes_goal { OwnGoal::Resuming } else { OwnGoal::NotSet(request.clone()) },
             owns_run: false,
             printed_ending: false,
             tasks: BTreeSet::new(),
@@ -57,7 +57,9 @@ impl Progress {
     }
 
     pub fn is_done(&self) -> bool {
-        self.run.is_none() && self.inputs.is_empty() && self.goal != OwnGoal::Active
+        self.run.is_none()
+            && self.inputs.is_empty()
+            && !matches!(self.goal, OwnGoal::Resuming | OwnGoal::Active)
     }
 
     pub async fn print_all(
