@@ -11,6 +11,7 @@ mod pace;
 mod panels;
 mod player;
 mod subagents;
+mod sweep;
 
 use std::io;
 

@@ -42,8 +42,8 @@ fn the_model_drafts_an_agent_which_is_edited_trusted_and_deleted() {
     let terminal = open(&machine, &[]);
     enter(&terminal, "/agents new a poet");
     wait_for_all(&terminal, &["New agent", "Rhymes."]);
-    press(&terminal, "5", &["C:\\\\new.\\nRhyme."]);
-    press(&terminal, "\\nAlways.", &["Always."]);
+    press(&terminal, "5", &["› Use C:\\new.\n   Rhyme."]);
+    press(&terminal, "\nAlways.", &["Always."]);
     press(&terminal, "\r", &["New agent"]);
     press(&terminal, "1", &["Saved poet", "once you trust"]);
     assert_has(&machine.read(".agents/agents/poet.md"), "Use C:\\new.\nRhyme.\nAlways.\n");

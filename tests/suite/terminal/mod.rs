@@ -10,6 +10,7 @@ mod extensions;
 mod first_minute;
 mod goals;
 mod line_mode;
+mod mouse;
 mod plans;
 mod player;
 mod plugins;

@@ -3,7 +3,7 @@
 use rutter_scripted::Reply;
 
 use super::*;
-use crate::background::task_awaiting;
+use crate::background::{bg_run, task_awaiting};
 
 #[test]
 fn tasks_are_followed_and_stopped_and_a_wake_up_is_a_note() {
@@ -41,4 +41,20 @@ fn tasks_are_followed_and_stopped_and_a_wake_up_is_a_note() {
     assert_not_driven(&terminal);
     enter(&terminal, "/exit");
     assert_eq!(terminal.wait_exit(), Some(0));
+}
+
+#[test]
+fn leaving_asks_about_the_tasks_of_a_session_that_was_cleared() {
+    let machine = Machine::new([bg_run("echo $$ > pid; sleep 600"), Reply::say("It runs.")]);
+    let mut terminal = open(&machine, &ALLOW_ALL);
+    enter(&terminal, "Start");
+    wait_until_idle(&terminal, "It runs.");
+    let pid = machine.pid_in("pid");
+    enter(&terminal, "/clear");
+    terminal.wait_for("The other session's tasks go on");
+    enter(&terminal, "/exit");
+    terminal.wait_for("1 background task running");
+    terminal.send("1");
+    assert_eq!(terminal.wait_exit(), Some(0));
+    assert!(!is_alive(pid));
 }

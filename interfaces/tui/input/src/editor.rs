@@ -68,6 +68,10 @@ impl Editor {
         Self { kind: Kind::Masked, ..Self::default() }
     }
 
+    pub fn has_lines(&self) -> bool {
+        self.kind == Kind::Message
+    }
+
     /// The text, with its markers expanded.
     pub fn text(&self) -> String {
         self.draft.expanded()

@@ -87,7 +87,7 @@ impl App {
 
     pub(super) fn show_for(&mut self, ask: AskId, panel: impl Panel + 'static) {
         self.panels_shown += 1;
-        self.panel = Some(Shown { panel: Box::new(panel), ask: Some(ask) });
+        self.panel = Some(Shown { panel: Box::new(panel), ask: Some(ask), top: 0 });
     }
 
     fn decide(&mut self, id: AskId, decision: Decision, reason: Option<String>) {
@@ -144,7 +144,7 @@ fn approval_picker(request: ApprovalRequested, asker: Option<String>) -> Picker 
         let field = Field::new("What should it do instead?", move |app, reason| {
             app.decide(id.clone(), Decision::Deny, Some(reason))
         });
-        app.show_for(explain.clone(), field);
+        app.show_for(explain.clone(), field.with_lines().on_escape(App::show_ask));
     }));
     rows.push(Row::new("No", deciding(Decision::Deny)));
     // Last, so that a number which refuses on one machine does not agree on another.

@@ -2,10 +2,11 @@
 
 use std::io;
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, MouseEvent};
+use ratatui::crossterm::event::{KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
 use rutter_core::event::Delivery;
 use rutter_core::view::Level;
-use rutter_tui_input::{Action, Input, Screen};
+use rutter_tui_input::{Action, Editor, Input, Screen};
 use tokio::time::Instant;
 
 use super::completion::Accepted;
@@ -13,6 +14,7 @@ use super::{App, Outgoing};
 use crate::flows::AgentWish;
 use crate::mouse;
 use crate::panels::{Find, Outcome};
+use crate::sweep::Sweep;
 
 const LEAVE_HINT: &str = "Press it again to leave.";
 const REWIND_HINT: &str = "Press it again to rewind.";
@@ -27,6 +29,18 @@ impl App {
                     Some(Action::Suspend) => screen.suspend()?,
                     Some(Action::Redraw) => screen.redraw_all()?,
                     action if self.player.is_some() => self.player_key(key, action),
+                    Some(Action::ExternalEditor) if let Some(editor) = self.editor_of_lines() => {
+                        match screen.edit_externally(&editor.text()).await {
+                            Ok(text) => editor.set_text(&text),
+                            Err(problem) => self.notice(Level::Error, problem),
+                        }
+                    }
+                    Some(Action::Newline)
+                        if self.panel.is_some()
+                            && let Some(editor) = self.editor_of_lines() =>
+                    {
+                        editor.insert("\n")
+                    }
                     action if self.panel.is_some() => self.panel_key(key, action),
                     action if self.browser.is_some() => self.browser_key(key, action),
                     None if self.subagent_shortcut(key) => {}
@@ -37,12 +51,6 @@ impl App {
                         Some(REWIND_HINT) => self.run_command("rewind", ""),
                         _ => self.flash(REWIND_HINT),
                     },
-                    Some(Action::ExternalEditor) => {
-                        match screen.edit_externally(&self.editor.text()).await {
-                            Ok(text) => self.editor.set_text(&text),
-                            Err(problem) => self.notice(Level::Error, problem),
-                        }
-                    }
                     action => self.editor_key(key, action),
                 }
             }
@@ -67,6 +75,14 @@ impl App {
             Input::Closed => self.quit(),
         }
         Ok(())
+    }
+
+    /// The message's or a panel's, if it has the keys and takes several lines.
+    fn editor_of_lines(&mut self) -> Option<&mut Editor> {
+        match &mut self.panel {
+            Some(shown) => shown.panel.field().filter(|field| field.has_lines()),
+            None => self.browser.is_none().then_some(&mut self.editor),
+        }
     }
 
     /// Whether the interrupt key has nothing to stop, dismiss or scroll back to.
@@ -97,7 +113,12 @@ impl App {
             Some(Action::Cancel) => KeyCode::Esc.into(),
             _ => key,
         };
-        match shown.panel.key(key, &mut self.transcript) {
+        let outcome = shown.panel.key(key, &mut self.transcript);
+        self.follow_up(outcome);
+    }
+
+    fn follow_up(&mut self, outcome: Outcome) {
+        match outcome {
             Outcome::Stay => {}
             Outcome::Close => self.close_panel(),
             Outcome::Then(apply) => {
@@ -224,8 +245,30 @@ impl App {
                 Some(pager) => pager.scroll(by),
                 None => transcript.scroll(by.lines(1) as i32),
             },
-            None if is_covered => {}
-            None => mouse::point(transcript, event).into_iter().for_each(|text| self.copy(text)),
+            None => {
+                let position = Position::new(event.column, event.row);
+                if event.kind == MouseEventKind::Down(MouseButton::Left) {
+                    let is_outside = is_covered || !transcript.lies_under(position);
+                    self.sweep = is_outside.then(|| Sweep::from(position));
+                }
+                let selected = if is_covered { None } else { mouse::point(transcript, event) };
+                selected.into_iter().for_each(|text| self.copy(text));
+                self.move_sweep(event.kind, position);
+            }
+        }
+    }
+
+    fn move_sweep(&mut self, kind: MouseEventKind, position: Position) {
+        let Some(sweep) = &mut self.sweep else { return };
+        (sweep.head, sweep.is_released) = (position, kind == MouseEventKind::Up(MouseButton::Left));
+        if sweep.is_released
+            && sweep.is_click()
+            && let Some(shown) = &mut self.panel
+            && let Some(line) = position.y.checked_sub(shown.top)
+        {
+            self.sweep = None;
+            let outcome = shown.panel.click(line.into());
+            self.follow_up(outcome);
         }
     }
 }

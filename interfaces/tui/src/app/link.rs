@@ -213,7 +213,9 @@ impl App {
                 ..Farewell::default()
             };
         };
-        let mut farewell = Farewell { unsent, ..Farewell::default() };
+        let is_shared = self.options.target.sharing == Sharing::Shared;
+        let tasks = if is_shared { self.own_tasks().len() } else { 0 };
+        let mut farewell = Farewell { unsent, tasks, ..Farewell::default() };
         if let Some(id) = self.session_id() {
             let width = ratatui::crossterm::terminal::size().map_or(80, |(columns, _)| columns);
             let messages =
@@ -225,11 +227,8 @@ impl App {
             farewell.conversation =
                 blocks.flat_map(|lines| lines.into_iter().chain([String::new()])).collect();
             let target = &self.options.target;
-            farewell.is_running = self.is_working() && target.sharing == Sharing::Shared;
-            farewell.tasks =
-                if target.sharing == Sharing::Shared { self.running_tasks() } else { 0 };
-            farewell.session =
-                (target.sharing == Sharing::Shared || target.db.is_some()).then(|| id.into());
+            farewell.is_running = self.is_working() && is_shared;
+            farewell.session = (is_shared || target.db.is_some()).then(|| id.into());
         }
         // An open stream would keep a private host waiting.
         drop(self);

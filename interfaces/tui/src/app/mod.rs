@@ -27,7 +27,7 @@ use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesUnordered;
 use rutter_client::Error;
 use rutter_core::event::SubagentStatus;
-use rutter_core::id::AskId;
+use rutter_core::id::{AskId, TaskId};
 use rutter_core::message::Image;
 use rutter_core::model::ModelAddress;
 use rutter_core::protocol::{CommandInfo, Frame, Outlook};
@@ -40,6 +40,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::pace::Pace;
 use crate::panels::Panel;
 use crate::player::Player;
+use crate::sweep::Sweep;
 use crate::{Opening, Options, appearance, draw, subagents};
 
 /// How often spinners and clocks move while a run works.
@@ -67,6 +68,7 @@ pub struct App {
     /// A hint that lasts until the next key.
     pub flash: Option<String>,
     pub panel: Option<Shown>,
+    pub sweep: Option<Sweep>,
     /// While it is open, it has the screen and the keys.
     pub player: Option<Player>,
     /// The tree of subagents, while it has the keys.
@@ -82,6 +84,8 @@ pub struct App {
     pub carried_model: Option<ModelAddress>,
     /// The agent of that session, if the user has chosen one.
     pub chosen_agent: Option<String>,
+    /// The running tasks of sessions that this screen has left, each with its session.
+    pub tasks_elsewhere: Vec<(String, TaskId)>,
     pub asked_to_trust: BTreeSet<PathBuf>,
     /// `--agent`, until it has been given to the session that `rutter resume` opens.
     agent_flag: Option<String>,
@@ -100,6 +104,8 @@ pub struct Shown {
     pub panel: Box<dyn Panel>,
     /// The approval or question that it is for, whose end closes it.
     ask: Option<AskId>,
+    /// The screen's row of its first line, as last drawn.
+    pub top: u16,
 }
 
 /// What the terminal has said about itself, and what it is yet to be told.
@@ -136,6 +142,7 @@ impl App {
             keymap: Keymap::default(),
             flash: None,
             panel: None,
+            sweep: None,
             player: None,
             browser: None,
             outbox: VecDeque::new(),
@@ -144,6 +151,7 @@ impl App {
             next_ask: Instant::now(),
             carried_model: None,
             chosen_agent: None,
+            tasks_elsewhere: Vec::new(),
             asked_to_trust: BTreeSet::new(),
             is_opening: false,
             is_sending: false,
@@ -218,7 +226,7 @@ impl App {
 
     pub fn show(&mut self, panel: impl Panel + 'static) {
         self.panels_shown += 1;
-        self.panel = Some(Shown { panel: Box::new(panel), ask: None });
+        self.panel = Some(Shown { panel: Box::new(panel), ask: None, top: 0 });
     }
 
     pub fn close_panel(&mut self) {

@@ -74,7 +74,7 @@ impl Review {
                 true => review.show(app),
                 false => review.decide(app, PlanDecision::Context, Some(feedback)),
             });
-        app.show_for(ask_id(&self.plan), field);
+        app.show_for(ask_id(&self.plan), field.with_lines().on_escape(self.then(Self::show)));
     }
 
     fn choose(&self, app: &mut App, selected: usize) {

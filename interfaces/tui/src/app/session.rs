@@ -40,7 +40,11 @@ impl App {
     pub fn switch_session(&mut self, id: Option<String>) {
         if self.is_working() {
             self.flash("The other session's run goes on. /resume returns to it.");
+        } else if self.running_tasks() > 0 {
+            self.flash("The other session's tasks go on. /resume returns to it.");
         }
+        self.tasks_elsewhere = self.own_tasks();
+        self.tasks_elsewhere.retain(|(session, _)| Some(session) != id.as_ref());
         (self.session, self.transcript, self.activity) =
             (None, Transcript::default(), Activity::default());
         (self.player, self.browser) = (None, None);

@@ -8,14 +8,14 @@ use rutter_tui_input::{Action, Editor, EditorStyles};
 use rutter_tui_view::{Theme, clean};
 
 use super::{headed_rule, put, separated, take_bottom};
-use crate::app::App;
-use crate::panels::{Panel, Sheet, window};
+use crate::app::{App, Shown};
+use crate::panels::{Sheet, window};
 use crate::subagents;
 
 const MOST_EDITOR_ROWS: u16 = 12;
 const MOST_SUGGESTIONS: usize = 8;
 /// The prompt glyph and a space.
-const GUTTER: u16 = 2;
+pub const GUTTER: u16 = 2;
 
 /// Takes the rows that it needs off the bottom of `rest`, and returns where the cursor belongs.
 pub fn draw(
@@ -25,7 +25,7 @@ pub fn draw(
     now: Timestamp,
 ) -> Option<Position> {
     if let Some(shown) = &mut app.panel {
-        return draw_panel(shown.panel.as_mut(), rest, buffer, &app.theme);
+        return draw_panel(shown, rest, buffer, &app.theme);
     }
     if let Some(sheet) = subagents::sheet(app, rest.width, usize::from(rest.height / 2), now) {
         draw_sheet(sheet, rest, buffer, &app.theme);
@@ -66,7 +66,7 @@ pub fn draw(
 }
 
 fn draw_panel(
-    panel: &mut dyn Panel,
+    Shown { panel, top, .. }: &mut Shown,
     rest: &mut Rect,
     buffer: &mut Buffer,
     theme: &Theme,
@@ -80,7 +80,12 @@ fn draw_panel(
     }
     let field_row = sheet.field_row;
     let area = draw_sheet(sheet, rest, buffer, theme);
-    draw_field(panel.field()?, area.rows().nth(field_row?)?, buffer, theme)
+    *top = area.y;
+    let (editor, mut field) = (panel.field()?, area.rows().nth(field_row?)?);
+    if editor.has_lines() {
+        field.height = area.bottom() - field.y;
+    }
+    draw_field(editor, field, buffer, theme)
 }
 
 /// Returns where its lines are.

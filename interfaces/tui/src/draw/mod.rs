@@ -5,6 +5,7 @@ mod composer;
 mod pending;
 mod start;
 
+pub use composer::GUTTER;
 pub use start::{extensions, start_screen};
 
 use ratatui::Frame;
@@ -47,6 +48,11 @@ pub fn screen(frame: &mut Frame, app: &mut App) {
         &app.theme,
         now,
     );
+    let sweep = app.sweep.as_ref().filter(|sweep| !sweep.is_click());
+    let swept = sweep.map(|sweep| sweep.mark(buffer)).filter(|text| !text.is_empty());
+    if app.sweep.take_if(|sweep| sweep.is_released).is_some() {
+        swept.into_iter().for_each(|text| app.copy(text));
+    }
     if let Some(cursor) = cursor {
         frame.set_cursor_position(cursor);
     }

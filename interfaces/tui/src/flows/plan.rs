@@ -1,5 +1,7 @@
 //! `/plan`: the plan's revisions, and saving a plan or its Proof to a file.
 
+use std::io::ErrorKind;
+
 use rutter_archive::plan_file;
 use rutter_client::Error;
 use rutter_core::protocol::{PlanFormat, PlanRevision};
@@ -97,8 +99,12 @@ impl App {
                 file.flush().await
             };
             written.await.map_err(|error| {
+                let cause = match error.kind() {
+                    ErrorKind::AlreadyExists => "it is there already".to_owned(),
+                    _ => error.to_string(),
+                };
                 Error::Launch(format!(
-                    "cannot write {}: {error}; give another name",
+                    "cannot write {}: {cause}; give another name",
                     path.display()
                 ))
             })

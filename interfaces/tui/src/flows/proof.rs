@@ -62,7 +62,7 @@ impl App {
     }
 
     fn show_criterion(&mut self, state: CriterionState) {
-        let (id, Criterion { text, required, verifier, .. }) =
+        let (id, Criterion { text, required, verifier, scope }) =
             (state.criterion_id.clone(), state.criterion.clone());
         let row = |label: &str, act: fn(&mut App, CriterionId)| {
             let id = id.clone();
@@ -81,17 +81,55 @@ impl App {
                 }))
             }),
         });
-        let edit = CriterionPatch { criterion_id: Some(id.clone()), ..CriterionPatch::default() };
-        let flipped = CriterionPatch { required: Some(!required), ..edit.clone() };
+        let flipped = CriterionPatch {
+            criterion_id: Some(id.clone()),
+            required: Some(!required),
+            ..CriterionPatch::default()
+        };
         let label = if required { "Make it optional" } else { "Make it required" };
         rows.push(Row::new(label, move |app| app.set_criterion(flipped.clone())));
-        rows.push(Row::new("Reword", move |app| {
-            let edit = edit.clone();
-            let field = Field::new("What must hold?", move |app, text| {
-                app.set_criterion(CriterionPatch { text: Some(text), ..edit.clone() })
-            });
-            app.show(field.holding(&text))
+        let editing = |label,
+                       title: &'static str,
+                       held: String,
+                       change: fn(&Criterion, String) -> CriterionPatch| {
+            let state = state.clone();
+            Row::new(label, move |app| {
+                let (edited, unchanged) = (state.clone(), state.clone());
+                let field = Field::new(title, move |app, typed| {
+                    let criterion_id = Some(edited.criterion_id.clone());
+                    app.set_criterion(CriterionPatch {
+                        criterion_id,
+                        ..change(&edited.criterion, typed)
+                    })
+                });
+                app.show(field.holding(&held).on_escape(|app| app.show_criterion(unchanged)))
+            })
+        };
+        rows.push(editing("Reword", "What must hold?", text, |_, text| CriterionPatch {
+            text: Some(text),
+            ..CriterionPatch::default()
         }));
+        if matches!(verifier, Verifier::Command { .. } | Verifier::Manual) {
+            let held = verifier.subject().unwrap_or_default().to_owned();
+            rows.push(editing(
+                "Change its command",
+                "Which command checks it? None leaves it to you",
+                held,
+                with_command,
+            ));
+        }
+        rows.push(editing(
+            "Change its scope",
+            "Changes where make it stale? Folders or globs, with commas",
+            scope.join(", "),
+            |_, typed| {
+                let globs = typed.split(", ").map(str::trim).filter(|glob| !glob.is_empty());
+                CriterionPatch {
+                    scope: Some(globs.map(str::to_owned).collect()),
+                    ..CriterionPatch::default()
+                }
+            },
+        ));
         rows.push(row("Remove", |app, id| {
             let session = app.session_id().unwrap_or_default();
             app.call(
@@ -121,6 +159,17 @@ impl App {
             |app, ledger| app.list_criteria(ledger.proof),
         );
     }
+}
+
+/// Its other conditions, such as its exit codes, stay.
+fn with_command(criterion: &Criterion, typed: String) -> CriterionPatch {
+    let mut verifier = criterion.verifier.clone();
+    match &mut verifier {
+        _ if typed.is_empty() => verifier = Verifier::Manual,
+        Verifier::Command { command, .. } => *command = typed,
+        _ => verifier = Verifier::command(typed),
+    }
+    CriterionPatch { verifier: Some(verifier), ..CriterionPatch::default() }
 }
 
 fn describe(state: &CriterionState) -> String {

@@ -1,7 +1,7 @@
 //! `/rewind`, `/undo` and `/redo`. Nothing changes until the user has seen what would.
 
 use rutter_client::{Error, Host};
-use rutter_core::event::RewindScope;
+use rutter_core::event::{ConflictReason, RewindScope};
 use rutter_core::message::Image;
 use rutter_core::protocol::{Rewind, RewindPlan, RewindPoint, RewindStep};
 use rutter_core::view::TranscriptMessage;
@@ -140,6 +140,11 @@ fn confirmation(request: Rewind, plan: RewindPlan, draft: Draft) -> Picker {
         .into(),
         scope => vec![row("Yes".to_owned(), scope)],
     };
+    if plan.conflicts.iter().any(|conflict| conflict.reason == ConflictReason::Unattributed) {
+        let wider = Rewind { include_unattributed: true, ..request.clone() };
+        let label = "Also take back what changed while a task or another session was running…";
+        rows.push(Row::new(label, move |app| app.preview_rewind(wider.clone())));
+    }
     rows.push(Row::new("Cancel", |_| {}));
     let title = match (plan.undoes, &plan.prompt) {
         (Some(_), _) => "Take back the rewind?".to_owned(),

@@ -107,7 +107,7 @@ impl App {
         });
         self.show(
             field
-                .with_line_breaks()
+                .with_lines()
                 .explained(help)
                 .holding(&before)
                 .on_escape(move |app| app.review_skill(unchanged)),

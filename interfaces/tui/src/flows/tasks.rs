@@ -51,25 +51,52 @@ impl App {
         }
     }
 
+    /// Those of the open session, and of those that were open before. Each is with its session.
+    pub fn own_tasks(&self) -> Vec<(String, TaskId)> {
+        let open = self.session.iter().filter(|_| self.running_tasks() > 0);
+        let here = open.flat_map(|open| {
+            open.overview.live_tasks().map(|task| (open.id.clone(), task.id.clone()))
+        });
+        here.chain(self.tasks_elsewhere.iter().cloned()).collect()
+    }
+
     /// Leaves, after asking what becomes of any tasks that would go on.
     pub fn quit_minding_tasks(&mut self) {
+        if self.tasks_elsewhere.is_empty() || self.host().is_none() {
+            return self.ask_about_tasks();
+        }
+        self.try_call(
+            async |host| host.status().await,
+            |app, status| {
+                let work = status.map(|status| status.work).unwrap_or_default();
+                app.tasks_elsewhere.retain(|(session, task)| {
+                    let there = work.iter().filter(|work| work.session_id.as_str() == session);
+                    there.flat_map(|work| &work.tasks).any(|live| live.id == *task)
+                });
+                app.ask_about_tasks();
+            },
+        );
+    }
+
+    fn ask_about_tasks(&mut self) {
         let has_a_say = self.options.target.sharing == Sharing::Shared
             && !self.options.identity.flags.read_only;
-        let session = self.session.as_ref().filter(|_| has_a_say && self.running_tasks() > 0);
-        let Some(session) = session else { return self.quit() };
-        let tasks: Vec<_> = session.overview.live_tasks().map(|task| task.id.clone()).collect();
-        let (id, title) =
-            (session.id.clone(), format!("{} running", count(tasks.len(), "background task")));
+        let tasks = self.own_tasks();
+        if !has_a_say || tasks.is_empty() {
+            return self.quit();
+        }
+        let title = format!("{} running", count(tasks.len(), "background task"));
         let stop = Row::new("Stop, and leave", move |app| {
-            let (id, tasks) = (id.clone(), tasks.clone());
+            let tasks = tasks.clone();
             let stop_all = async move |host: rutter_client::Host| {
-                for task in &tasks {
-                    host.stop_task(&id, task).await?;
+                for (session, task) in &tasks {
+                    host.stop_task(session, task).await?;
                 }
                 Ok(())
             };
             app.call(stop_all, |app, ()| {
                 app.session.iter_mut().for_each(|open| open.overview.session.running_tasks = 0);
+                app.tasks_elsewhere.clear();
                 app.quit();
             });
         });

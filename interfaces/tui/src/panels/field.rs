@@ -1,4 +1,4 @@
-//! Asks for one line of text.
+//! Asks for text.
 
 use std::rc::Rc;
 
@@ -9,6 +9,7 @@ use rutter_tui_view::{Theme, Transcript, clean, wrap};
 
 use super::{Outcome, Panel, Sheet};
 use crate::app::{App, Apply};
+use crate::draw::GUTTER;
 
 type Submit = Rc<dyn Fn(&mut App, String)>;
 
@@ -18,7 +19,6 @@ pub struct Field {
     editor: Editor,
     submit: Submit,
     escape: Option<Apply>,
-    has_line_breaks: bool,
 }
 
 impl Field {
@@ -29,7 +29,6 @@ impl Field {
             editor: Editor::single_line(),
             submit: Rc::new(submit),
             escape: None,
-            has_line_breaks: false,
         }
     }
 
@@ -45,29 +44,12 @@ impl Field {
         Self { escape: Some(Box::new(escape)), ..self }
     }
 
-    /// They are written as `\n`, and a backslash as two.
-    pub fn with_line_breaks(self) -> Self {
-        Self { has_line_breaks: true, ..self }
-    }
-
-    fn shown(&self, text: &str) -> String {
-        match self.has_line_breaks {
-            true => text.replace('\\', "\\\\").replace("\r\n", "\n").replace(['\r', '\n'], "\\n"),
-            false => text.to_owned(),
-        }
-    }
-
-    fn text(&self) -> String {
-        let text = self.editor.text().trim().to_owned();
-        if !self.has_line_breaks {
-            return text;
-        }
-        let pieces: Vec<_> = text.split("\\\\").map(|piece| piece.replace("\\n", "\n")).collect();
-        pieces.join("\\")
+    pub fn with_lines(self) -> Self {
+        Self { editor: Editor::default(), ..self }
     }
 
     pub fn holding(mut self, text: &str) -> Self {
-        self.editor.set_text(&self.shown(text));
+        self.editor.set_text(text);
         self
     }
 }
@@ -76,7 +58,7 @@ impl Panel for Field {
     fn key(&mut self, key: KeyEvent, _: &mut Transcript) -> Outcome {
         match key.code {
             KeyCode::Enter => {
-                let (submit, text) = (self.submit.clone(), self.text());
+                let (submit, text) = (self.submit.clone(), self.editor.text().trim().to_owned());
                 Outcome::Then(Box::new(move |app| submit(app, text)))
             }
             KeyCode::Esc => self.escape.take().map_or(Outcome::Close, Outcome::Then),
@@ -95,20 +77,21 @@ impl Panel for Field {
         };
         lines.truncate(rows.saturating_sub(1));
         let field_row = Some(lines.len());
-        lines.push(Line::default());
-        Sheet {
-            title: self.title.clone(),
-            lines,
-            field_row,
-            hints: vec!["Enter confirm".to_owned(), "Esc cancel".to_owned()],
-        }
+        let height = self.editor.height(width.saturating_sub(GUTTER));
+        lines.resize(rows.max(1).min(lines.len() + usize::from(height.max(1))), Line::default());
+        let mut hints = vec!["Enter confirm", "Esc cancel"];
+        hints.extend(
+            self.editor
+                .has_lines()
+                .then_some(["Ctrl+J new line", "Ctrl+G your editor"])
+                .into_iter()
+                .flatten(),
+        );
+        let hints = hints.into_iter().map(str::to_owned).collect();
+        Sheet { title: self.title.clone(), lines, field_row, hints }
     }
 
     fn field(&mut self) -> Option<&mut Editor> {
         Some(&mut self.editor)
-    }
-
-    fn paste(&mut self, text: &str) {
-        self.editor.paste(&self.shown(text));
     }
 }

@@ -35,6 +35,11 @@ pub trait Panel {
     /// Lays the panel out in at most `rows` lines.
     fn sheet(&mut self, width: u16, rows: usize, theme: &Theme) -> Sheet;
 
+    /// `line` is one of its last sheet.
+    fn click(&mut self, _line: usize) -> Outcome {
+        Outcome::Stay
+    }
+
     fn field(&mut self) -> Option<&mut Editor> {
         None
     }

@@ -1,5 +1,6 @@
 //! A list to choose from: a short numbered menu, or a long one that typing filters.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -30,6 +31,9 @@ pub struct Picker {
     body: Option<Body>,
     body_scroll: usize,
     escape: Option<(&'static str, Choose)>,
+    /// The line of the first row that was last drawn, and the rows that were.
+    drawn: (usize, Range<usize>),
+    clicked: Option<usize>,
 }
 
 pub struct Row {
@@ -91,6 +95,8 @@ impl Picker {
             body_scroll: 0,
             needs_enter: false,
             escape: None,
+            drawn: (0, 0..0),
+            clicked: None,
         }
     }
 
@@ -265,6 +271,7 @@ impl Panel for Picker {
             .max()
             .unwrap_or(0);
         let label_width = widest.min(usize::from(width) * 3 / 5);
+        self.drawn = (lines.len(), visible.clone());
         for position in visible.clone() {
             lines.extend(
                 self.row_at(position).map(|row| {
@@ -292,6 +299,21 @@ impl Panel for Picker {
         );
         hints.extend(self.filter.as_ref().map(|_| "type to filter".to_owned()));
         Sheet { title: self.title.clone(), lines, field_row, hints }
+    }
+
+    /// It takes a second click to choose, since the first may only be meant for the window.
+    fn click(&mut self, line: usize) -> Outcome {
+        let (first_line, mut rows) = self.drawn.clone();
+        let Some(position) = line.checked_sub(first_line).and_then(|row| rows.nth(row)) else {
+            return Outcome::Stay;
+        };
+        let is_second =
+            self.clicked.replace(position) == Some(position) && self.selected == position;
+        self.selected = position;
+        match self.row_at(position).filter(|_| is_second).map(|row| row.choose.clone()) {
+            Some(choose) => Outcome::Then(Box::new(move |app| choose(app))),
+            None => Outcome::Stay,
+        }
     }
 
     fn selected(&self) -> usize {

@@ -41,11 +41,23 @@ pub fn goal_bar(goal: &Goal, width: u16, theme: &Theme) -> Vec<Line<'static>> {
         Some((_, cause)) => Some(cause),
         None => goal.waiting.map(|_| why.as_str()),
     };
-    let facts = [format!("turn {}/{}", goal.turns, goal.max_turns), duration(goal.active_ms)];
-    let facts = facts.into_iter().chain([next.to_owned()]).map(|fact| (fact, theme.dim));
-    let facts = facts.chain(why.map(|why| (clean(why), theme.text))).flat_map(|(fact, style)| {
-        [Span::styled(format!(" {separator} "), theme.dim), Span::styled(fact, style)]
-    });
-    let progress = Vec::from_iter([Span::raw("  "), tokens].into_iter().chain(facts));
+    let facts = [
+        format!("turn {}/{}", goal.turns, goal.max_turns),
+        duration(goal.active_ms),
+        next.to_owned(),
+    ];
+    let facts = facts.into_iter().map(|fact| Span::styled(fact, theme.dim));
+    let mut facts: Vec<_> =
+        facts.chain(why.map(|why| Span::styled(clean(why), theme.text))).collect();
+    let line_of = |facts: &[Span<'static>]| {
+        let gap = Span::styled(format!(" {separator} "), theme.dim);
+        let rest = facts.iter().flat_map(|fact| [gap.clone(), fact.clone()]);
+        Vec::from_iter([Span::raw("  "), tokens.clone()].into_iter().chain(rest))
+    };
+    // The last says why it has stopped, or what to do next.
+    while facts.len() > 1 && Line::from(line_of(&facts)).width() > usize::from(width) {
+        facts.remove(0);
+    }
+    let progress = line_of(&facts);
     [heading, progress].into_iter().map(|spans| clip(Line::from(spans), width, theme)).collect()
 }

@@ -176,14 +176,11 @@ impl App {
             (field.set)(&mut form.values, text);
             app.edit_agent(form, position);
         });
-        let mut help = field.help.to_owned();
         // Where a line break could not be typed, it would be lost.
-        let is_long = field.label == "Instructions" || text.contains('\n');
-        if is_long {
-            input = input.with_line_breaks();
-            help += " Write \\n for a line break.";
+        if field.label == "Instructions" || text.contains('\n') {
+            input = input.with_lines();
         }
-        let input = input.explained(help).holding(&text);
+        let input = input.explained(field.help).holding(&text);
         self.show(input.on_escape(move |app| app.edit_agent(unchanged, position)));
     }
 

@@ -40,9 +40,16 @@ impl Selection {
 }
 
 impl Transcript {
+    /// Its margins count, since a drag over whole lines starts there.
+    pub fn lies_under(&self, position: Position) -> bool {
+        self.screen
+            .as_ref()
+            .is_some_and(|screen| (screen.area.top()..screen.area.bottom()).contains(&position.y))
+    }
+
     pub fn mouse_down(&mut self, position: Position) {
         self.selection = None;
-        if !self.screen.as_ref().is_some_and(|screen| screen.area.contains(position)) {
+        if !self.lies_under(position) {
             return;
         }
         if self.is_more_below_row(position.y) {
