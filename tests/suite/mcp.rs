@@ -143,6 +143,19 @@ async fn x3_a_cancelled_call_is_cancelled_there_and_no_grandchild_outlives_its_c
 }
 
 #[tokio::test]
+async fn a_check_asks_a_server_that_is_connected_already_and_leaves_a_sound_one_running() {
+    let machine = with_server("plain", []);
+    let client = machine.client_with(allowed()).await;
+    let check = async || client.check_mcp_servers(None).await.unwrap().items.remove(0).standing();
+    assert_has(&check().await, "connected");
+    let pid = machine.pid_in("plain.pid");
+    assert_has(&check().await, "connected");
+    assert_eq!(machine.pid_in("plain.pid"), pid);
+    machine.write("ailing", "");
+    assert_has(&check().await, "aground");
+}
+
+#[tokio::test]
 async fn a_call_asks_first_and_a_servers_form_is_put_to_the_user_until_it_fits() {
     let machine = with_server("plain", [call("ask")]);
     let mut client = machine.client().await;

@@ -33,7 +33,7 @@ const PRIVATE_UMASK: u32 = 0o077;
 static REFRESHING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 /// One for each address, so a server that is pointed elsewhere inherits no token.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct TokenFile(PathBuf);
 
 #[derive(Default, Serialize, Deserialize)]

@@ -139,6 +139,19 @@ impl Server {
         _ = has_begun.await;
     }
 
+    /// Starts it, or asks it what it offers, and waits to see how it fares. It calls no tool.
+    pub async fn check(&self) {
+        let status = self.status();
+        let is_gone = match (&status.phase, &status.link) {
+            (Phase::Connected, Some(link)) => link.offer().await.is_err(),
+            (phase, _) => *phase == Phase::Resting,
+        };
+        if is_gone {
+            self.restart().await;
+        }
+        self.settled().await;
+    }
+
     /// Has one that is down try again, in the background.
     pub fn revive(&self) {
         if matches!(self.status().phase, Phase::Failed(_) | Phase::NeedsSignIn(_)) {

@@ -73,6 +73,9 @@ pub struct InstallMcp {
     /// By field. A secret goes to the user's credentials, whatever the scope.
     #[serde(default)]
     pub values: BTreeMap<String, String>,
+    /// Remove the server of that name first, as for a new key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replace: bool,
 }
 
 impl ServerWay {

@@ -74,6 +74,10 @@ impl Host {
         self.with_body(Method::PUT, &["providers", name], values).await
     }
 
+    pub async fn remove_profile(&self, name: &str) -> Result<Page<ProviderInfo>, Error> {
+        self.delete(&["providers", name]).await
+    }
+
     pub async fn save_credentials(
         &self,
         name: &str,

@@ -3,6 +3,7 @@
 use rutter_archive::Record;
 use rutter_core::protocol::ExportFormat;
 use rutter_scripted::Reply;
+use serde_json::json;
 
 use super::events;
 use crate::support::*;
@@ -13,11 +14,13 @@ fn a_redacted_export_holds_no_secret_in_any_format_and_never_passes_for_the_orig
     let shaped = format!("ghp_{}", "x7".repeat(18));
     let mut here = Machine::new([
         read_file("picture.png"),
+        Reply::call("data_inspect", json!({"path": "users.csv"})),
         write_file("settings.ini", &format!("[db]\npassword = {named}\n")),
         Reply::say(format!("It is {named}, then.")),
     ]);
     here.set_env("DEPLOY_TOKEN", key);
     here.write("picture.png", png(4, 4));
+    here.write("users.csv", format!("user,pin\n{}last,unseen\n", "ann,1\n".repeat(50)));
     let home = text(&here.home);
     here.write("AGENTS.md", format!("Notes are in {home}/notes."));
     here.run(&format!("Use {key} or {shaped}"), &[]).expect(0);
@@ -31,6 +34,7 @@ fn a_redacted_export_holds_no_secret_in_any_format_and_never_passes_for_the_orig
         });
     let blobs: String = blobs.collect();
     assert_has(&blobs, "password = [redacted]");
+    assert!(redacted.contains("dataset_added") && !blobs.contains("unseen"));
     assert!(events(&redacted).iter().all(|line| line.event().is_some()));
     for format in ExportFormat::NAMES {
         let plain = here.exported(&[&id, "--format", format]);

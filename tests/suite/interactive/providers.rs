@@ -30,6 +30,17 @@ async fn connect(machine: &Machine, name: &str) -> Connection {
 }
 
 #[tokio::test]
+async fn a_profile_is_removed_with_its_key_and_is_the_default_no_longer() {
+    let machine = locked([]);
+    let host = connect(&machine, "mine").await;
+    assert!(host.remove_profile("mine").await.unwrap().items.iter().all(|one| one.name != "mine"));
+    for file in ["config.json", "credentials.json"] {
+        assert!(!fs::read_to_string(own_file(&machine, file)).unwrap().contains("mine"), "{file}");
+    }
+    assert_refused(host.remove_profile("openai").await, ErrorCode::NotFound, "no profile");
+}
+
+#[tokio::test]
 async fn the_list_says_where_each_key_is_found() {
     let mut machine = Machine::new([]);
     machine.set_env("DEEPSEEK_API_KEY", KEY);

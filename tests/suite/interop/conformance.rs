@@ -50,6 +50,9 @@ async fn passes(scenario: &str) {
             break;
         }
     }
+    client.remove_mcp_server(None, "s").await.unwrap();
+    let tokens = machine.home.join(".config/rutter/mcp-tokens").read_dir().into_iter().flatten();
+    assert!(tokens.flatten().all(|file| file.path().extension().is_none_or(|end| end != "json")));
     // The suite waits for every stream to close.
     machine.rutter_bare(&["host", "stop"]).expect(0);
     machine.write("done", "");

@@ -69,6 +69,8 @@ for line in sys.stdin:
     request = json.loads(line)
     if request.get("method") == "notifications/cancelled":
         Path("cancelled").touch()
+    elif request.get("method") == "tools/list" and Path("ailing").exists():
+        send(id=request["id"], error={"code": -32603, "message": "aground"})
     elif "id" in request and MANNER != "mute":
         result = answer(request["method"], request.get("params"))
         if result:

@@ -64,6 +64,12 @@ test("an agent is drafted, trusted, edited, tried and deleted", async ({ page, r
   await expect(window.getByRole("list", { name: "Templates" }).getByRole("button")).toHaveCount(12);
   await audit(page, "agents-window");
   await window.getByRole("button", { name: /^Poet/ }).click();
+  rutter.model.script("Sorry, no.");
+  await window.getByLabel("What should change").fill("Shorter");
+  await press("Refine with Rutter");
+  await expect(window.getByLabel("Instructions")).toHaveValue("Sorry, no.");
+  await press("Undo the rewrite");
+  await expect(window.getByLabel("Instructions")).toHaveValue("Rhyme always.");
   await window.getByRole("tab", { name: "Agent config" }).click();
   await expect(window).toContainText("curl -X PUT");
   await window.getByRole("tab", { name: "Sessions" }).click();

@@ -176,3 +176,36 @@ test("w1_file_names_and_pages_stay_text", async ({ rutter, page, open }) => {
     await expect(panel.locator("img, script, iframe")).toHaveCount(0);
   }
 });
+
+test("a project's table opens in the viewer, and a phone's panel makes way for a mention", async ({
+  rutter,
+  page,
+  open,
+}) => {
+  rutter.write("ports.csv", "port;range\r\nBrest;5,9\r\nVigo;3,5\r\n");
+  await open();
+  const { panel, preview } = await openPanel(page);
+  await preview("ports.csv");
+  await panel.getByRole("button", { name: "Show as a table" }).click();
+  await expect(panel.getByRole("gridcell", { name: "5.9" })).toBeVisible();
+  await audit(page, "files-table");
+  await page.setViewportSize(PHONE);
+  await page.getByRole("button", { name: /^Mention/ }).click();
+  await expect(messageBox(page)).toBeFocused();
+  await expect(messageBox(page)).toHaveValue("@ports.csv ");
+});
+
+test("a rewind can also take back what changed beside a server", async ({ rutter, page, open }) => {
+  rutter.write("log.txt", "rough\n");
+  rutter.model.script(shell("sleep 600 &"), shell("kill $!; wait; echo calm > log.txt"), "Done.");
+  const id = await rutter.run("Log the tide", "--allow-process", "--allow-write");
+  await open({ path: `/s/${id}` });
+  await say(page, "/undo ");
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("list", { name: /^In conflict/ })).toContainText("log.txt");
+  await audit(page, "rewind-unattributed");
+  await dialog.getByLabel("Also take back").check();
+  await expect(dialog.getByRole("list", { name: "Files" })).toContainText("log.txt");
+  await dialog.getByRole("button", { name: "Rewind" }).click();
+  await expect.poll(() => rutter.read("log.txt")).toBe("rough\n");
+});

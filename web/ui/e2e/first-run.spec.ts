@@ -122,3 +122,35 @@ test("the first conversation shows within the budget for scripts", async ({
   expect(bytes).toBeGreaterThan(0);
   expect(bytes).toBeLessThanOrEqual(SCRIPT_BUDGET_BYTES);
 });
+
+test("a refusal for want of a model goes once one is connected, which can be removed again", async ({
+  page,
+  rutter,
+}) => {
+  await page.goto(await rutter.serve());
+  await say(page, "Anyone there?");
+  const refusal = page.getByText("Connect a model first, above.");
+  await expect(refusal).toBeVisible();
+  await page.getByRole("button", { name: "Another server" }).click();
+  await page.getByLabel("Address").fill(rutter.model.baseUrl);
+  await page.getByLabel("Name", { exact: true }).fill("workshop");
+  await page.getByRole("button", { name: "Continue" }).click();
+  rutter.model.script("OK");
+  await page.getByRole("option", { name: /scripted-large/ }).click();
+  await page.getByRole("button", { name: "Check and use" }).click();
+  await expect(refusal).toBeHidden();
+  await expect(messageBox(page)).toHaveValue("Anyone there?");
+
+  await say(page, "/connect ");
+  await page
+    .getByRole("group", { name: "workshop" })
+    .getByRole("button", { name: "Remove" })
+    .click();
+  await audit(page, "provider-remove");
+  await page
+    .getByRole("dialog", { name: "Remove workshop?" })
+    .getByRole("button", { name: "Remove" })
+    .click();
+  await expect(page.getByRole("group", { name: "workshop" })).toBeHidden();
+  expect(rutter.read(CONFIG)).not.toContain("workshop");
+});

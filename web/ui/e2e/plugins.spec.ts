@@ -176,7 +176,9 @@ test("a server of the registry is connected with its key, and checked", async ({
   const remote = {
     type: "streamable-http",
     url: `${site.url}/mcp`,
-    headers: [{ name: "X-Key", isSecret: true, isRequired: true }],
+    headers: [
+      { name: "X-Key", description: "From the harbour office", isSecret: true, isRequired: true },
+    ],
   };
   const servers = [
     { name: "org.example/tides", description: MARKUP, remotes: [remote] },
@@ -203,5 +205,19 @@ test("a server of the registry is connected with its key, and checked", async ({
   await click(page, "Connect and test");
   // The site is no MCP server, which is what the check must find.
   await expect(page.getByRole("group", { name: "tides" })).toContainText(/failed/i);
+  await expect(page.getByText("Servers that answer: 0 of 1.")).toBeVisible();
+
+  await page.getByRole("tab", { name: "Explore" }).click();
+  await expect(page.getByText(/^(installed|set up by hand)$/)).toHaveText([
+    "installed",
+    "set up by hand",
+  ]);
+  await audit(page, "mcp-catalog-installed");
+  await click(page, "Details: tides");
+  await page.getByLabel("X-Key").fill("key-9z8y7x6w");
+  await page.getByLabel("Available in").selectOption("project");
+  await click(page, "Replace and test");
+  await expect(page.getByText("Servers that answer: 0 of 1.")).toBeVisible();
+  expect(rutter.read("../.config/rutter/credentials.json")).toMatch(/^(?!.*key-0a1b).*key-9z8y/s);
   expect(rutter.read(".mcp.json")).not.toContain("key-0a1b2c3d");
 });

@@ -93,7 +93,7 @@ impl Depot {
         .await
     }
 
-    /// Those whose names match come first. It blocks, as does the method below.
+    /// Those whose names match come first, and of them those that can be installed. It blocks, as does the method below.
     pub fn search_registry(&self, Search { words, remote, offset, limit }: Search) -> McpCatalog {
         let (Copy { synced_at, servers }, words) = (self.registry(), words.to_lowercase());
         let has_words = |text: &str| {
@@ -114,6 +114,7 @@ impl Depot {
                 server.name.to_lowercase() != words,
                 server.deprecated,
                 !has_words(&format!("{} {}", server.short_name, server.title)),
+                server.ways.iter().all(|way| way.problem.is_some()),
             )
         });
         McpCatalog {

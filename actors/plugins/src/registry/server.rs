@@ -85,7 +85,7 @@ impl Server {
         let pages = [self.website_url.as_deref(), self.repository["url"].as_str()];
         CatalogServer {
             name: shown(&self.name),
-            title: shown(if self.title.is_empty() { last } else { &self.title }),
+            title: shown(if self.title.is_empty() { telling.unwrap_or(last) } else { &self.title }),
             description: shown(&self.description),
             version: shown(&self.version),
             homepage: pages

@@ -29,6 +29,8 @@ pub fn edited(stem: &str, saved: &str, wanted: &AgentValues) -> Result<String, S
     }
     let (text, before) = (front_matter::with_line_feeds(saved), read(stem, saved)?);
     let wanted = settled(wanted, &before);
+    let new_tools = wanted.tools.as_ref().filter(|_| wanted.tools != before.tools);
+    new_tools.map_or(Ok(()), |tools| super::limits::check_spelling(tools))?;
     let (head, body) = front_matter::split(&text)?;
     let mut lines: Vec<String> = head.lines().map(str::to_owned).collect();
     for ((places, old), (_, new)) in settings(&before).into_iter().zip(settings(&wanted)) {

@@ -337,6 +337,15 @@ fn is_commands(tool: &str) -> bool {
     tools_called(tool).is_some_and(|tools| tools == COMMANDS)
 }
 
+/// For a list that is being typed. In a file, a name that means nothing here only adds no tool.
+pub(super) fn check_spelling(typed: &str) -> Result<(), String> {
+    let names = names(&typed.into()).unwrap_or_default();
+    let mut tools = names.iter().map(|name| with_pattern(name).0);
+    tools.find(|tool| tools_called(tool).is_none() && is_misspelt(tool)).map_or(Ok(()), |tool| {
+        Err(format!("`{tool}` looks like a misspelt tool; /tools lists them"))
+    })
+}
+
 /// A name with `_` may be another program's tool, unless it is one slip away from one of ours.
 fn is_misspelt(tool: &str) -> bool {
     let name = normal(tool);

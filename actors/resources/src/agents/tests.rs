@@ -123,6 +123,8 @@ fn editing_changes_only_what_differs() {
 
     wanted.description = "Two lines\n---\ntools: Bash".to_owned();
     assert_eq!(agent(&edited("file", saved, &wanted).unwrap()).description, wanted.description);
+    wanted.tools = Some("Grep, Raed".to_owned());
+    assert!(edited("file", saved, &wanted).unwrap_err().contains("`Raed`"));
     let planning = "---\npermissionMode: plan\n---\n";
     assert!(edited("file", planning, &before).unwrap_err().contains("`readOnly`"));
 }

@@ -95,6 +95,30 @@ impl Runtime {
         .await
     }
 
+    /// With its stored key, and as the default if it is that.
+    pub async fn remove_profile(
+        &self,
+        client: &Arc<Client>,
+        name: String,
+    ) -> Result<Vec<ProviderInfo>, Refusal> {
+        client.authorise(Intent::Manage)?;
+        let owner = client.clone();
+        blocking(move || {
+            let (_, config) = own_files::edited_config(&owner, &[])?;
+            if !config.providers.contains_key(&name) {
+                let message = format!("your configuration has no profile named {name:?}; a plugin's goes with its plugin");
+                return Err(Refusal::new(ErrorCode::NotFound, message));
+            }
+            let mut edits = vec![Edit::new(["providers", &name], Value::Null)];
+            edits.extend(is_default(&config, &name).then(|| Edit::new(["provider"], Value::Null)));
+            own_files::edit_config(&owner, &edits)?;
+            own_files::store_key(&owner.env, &name, None)
+        })
+        .await??;
+        self.journal().lists.outdate(&[CatalogScope::Models]);
+        self.providers(client).await
+    }
+
     pub async fn activate_profile(
         &self,
         client: &Arc<Client>,

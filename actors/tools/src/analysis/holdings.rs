@@ -120,7 +120,10 @@ impl Holdings {
 
 fn unread(error: &Error) -> String {
     match error {
-        Error::MissingBlob(_) => "the file has expired from the store; add it again".to_owned(),
+        Error::MissingBlob(_) => {
+            "the file has expired from the store, or was left out of an export; add it again"
+                .to_owned()
+        }
         other => other.to_string(),
     }
 }

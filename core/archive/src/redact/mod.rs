@@ -58,6 +58,11 @@ impl Redactor {
         as_text(content).iter().for_each(|text| _ = self.learn("", text));
     }
 
+    /// No pattern can tell which of a table's columns are secret.
+    pub fn leaves_out_blobs_of(kind: &str) -> bool {
+        kind == "dataset_added"
+    }
+
     /// `None` for what is not text.
     pub fn blob(&self, content: &[u8]) -> Option<Vec<u8>> {
         let text = as_text(content)?;

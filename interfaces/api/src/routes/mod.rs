@@ -208,6 +208,7 @@ routes![
     providers::list_providers,
     providers::check_profile,
     providers::save_profile,
+    providers::remove_profile,
     providers::save_credentials,
     providers::delete_credentials,
     providers::activate_profile,

@@ -49,6 +49,17 @@ pub async fn save_profile(
     Ok(Json(host.runtime.save_profile(&caller, name.into_inner(), request).await?))
 }
 
+/// Removes a profile from the user's own configuration, with its stored key.
+#[utoipa::path(params(InWorkspace), responses((status = 200, body = Page<ProviderInfo>)), security(("client" = [])))]
+#[delete("/api/providers/{name}")]
+pub async fn remove_profile(
+    host: Data<Host>,
+    caller: Caller,
+    name: Path<String>,
+) -> ApiResult<Json<Page<ProviderInfo>>> {
+    Ok(Json(host.runtime.remove_profile(&caller, name.into_inner()).await?.into()))
+}
+
 /// Stores a key, for the address that the profile has now.
 #[utoipa::path(params(InWorkspace), responses((status = 200, body = ProviderInfo)), security(("client" = [])))]
 #[put("/api/providers/{name}/credentials")]

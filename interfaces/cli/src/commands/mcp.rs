@@ -38,7 +38,14 @@ pub async fn dispatch(
             let list = host
                 .install_mcp_server(
                     None,
-                    &InstallMcp { server: server.clone(), way: None, name, scope, values },
+                    &InstallMcp {
+                        server: server.clone(),
+                        way: None,
+                        name,
+                        scope,
+                        values,
+                        replace: false,
+                    },
                 )
                 .await?;
             flags.report(&list.items, &format!("added {server}; `rutter mcp doctor` checks it"))?

@@ -79,11 +79,15 @@ impl App {
                 });
                 let rows = providers.into_iter().map(|provider| {
                     let (label, detail) = (provider.label.clone(), describe_key(&provider));
-                    Row::new(
-                        label,
-                        Attempt { provider: Some(provider), ..Attempt::default() }.then(begin),
-                    )
-                    .detail(&detail)
+                    let is_removable = provider.configured && provider.key != KeySource::Plugin;
+                    let name = provider.name.clone();
+                    let connect =
+                        Attempt { provider: Some(provider), ..Attempt::default() }.then(begin);
+                    let row = Row::new(label, connect).detail(&detail);
+                    match is_removable {
+                        true => row.on_tab("remove", move |app| confirm_removal(app, name.clone())),
+                        false => row,
+                    }
                 });
                 let other = Row::new("Another server", Attempt::default().then(ask_address))
                     .detail("any compatible address");
@@ -91,6 +95,18 @@ impl App {
             },
         );
     }
+}
+
+fn confirm_removal(app: &mut App, name: String) {
+    let title = format!("Remove {name}, and its stored key?");
+    let remove = Row::new("Yes", move |app| {
+        let name = name.clone();
+        app.call(
+            async move |host| host.remove_profile(&name).await,
+            |app, _| app.refresh_outlook_then(App::connect_provider),
+        );
+    });
+    app.show(Picker::menu(title, vec![Row::new("No", App::connect_provider), remove]));
 }
 
 fn describe_key(provider: &ProviderInfo) -> String {

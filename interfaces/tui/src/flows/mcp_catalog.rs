@@ -53,6 +53,7 @@ impl App {
                     name: None,
                     scope,
                     values: Default::default(),
+                    replace: false,
                 };
                 let fields: Vec<_> = way
                     .fields

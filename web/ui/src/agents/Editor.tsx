@@ -6,6 +6,7 @@ import useSWR from "swr";
 import { api, ApiError, call } from "../api/client";
 import type { AgentDefinition, AgentDefinitions, AgentValues } from "../api/schema";
 import { draftOf } from "../composer/draft";
+import { Note } from "../settings/Note";
 import { useIsReadOnly } from "../settings/scope";
 import { useTask } from "../settings/task";
 import { Age } from "../sidebar/Age";
@@ -54,6 +55,7 @@ export function Editor({ subject, definitions, onDirty }: Props): ReactNode {
     saved?.values ?? { ...BLANK, ...subject.template, scope: definitions.defaultScope },
   );
   const [values, setValues] = useState(start);
+  const [beforeRefining, setBeforeRefining] = useState<AgentValues>();
   const [request, setRequest] = useState(subject.request ?? "");
   const isChanged = JSON.stringify(values) !== JSON.stringify(saved?.values ?? start);
   useEffect(() => onDirty(isChanged), [isChanged, onDirty]);
@@ -76,6 +78,7 @@ export function Editor({ subject, definitions, onDirty }: Props): ReactNode {
       throw error;
     });
     setSaved(agent);
+    setBeforeRefining(undefined);
     setValues(agent.values ?? body);
     return words.saved(agent.path);
   }
@@ -86,6 +89,7 @@ export function Editor({ subject, definitions, onDirty }: Props): ReactNode {
       const drafted = await call(
         api.POST("/api/agents/draft", { params: { query }, body, signal }),
       );
+      setBeforeRefining(isRefining ? values : undefined);
       setValues(drafted);
       setRequest("");
       return isRefining || saved ? words.refined : save(drafted);
@@ -93,6 +97,12 @@ export function Editor({ subject, definitions, onDirty }: Props): ReactNode {
   }
   const draftAtOnce = useEffectEvent(() => subject.request && draft());
   useEffect(() => void draftAtOnce(), []);
+
+  function undoRefining(earlier: AgentValues): void {
+    task.cancel();
+    setValues(earlier);
+    setBeforeRefining(undefined);
+  }
 
   function tryIt(agent: string): void {
     draftOf(workspaceId).setState(({ choices }) => ({ choices: { ...choices, agent } }));
@@ -115,6 +125,7 @@ export function Editor({ subject, definitions, onDirty }: Props): ReactNode {
         className={styles.tabs}
       />
       <div className={styles.content}>
+        {isReadOnly && <Note tone="warning">{words.locked}</Note>}
         {current && <Standing agent={current} />}
         {tab === "setup" && (
           <fieldset disabled={task.isRunning || isReadOnly} className={styles.form}>
@@ -141,6 +152,9 @@ export function Editor({ subject, definitions, onDirty }: Props): ReactNode {
       <div className={styles.foot}>
         <div>{task.note}</div>
         {task.isRunning && <Button onClick={task.cancel}>{cancel}</Button>}
+        {beforeRefining && !task.isRunning && (
+          <Button onClick={() => undoRefining(beforeRefining)}>{words.undoRefining}</Button>
+        )}
         {current && canTry && (
           <Button icon={MessageSquarePlus} onClick={() => tryIt(current.id)}>
             {words.tryIt}
@@ -162,12 +176,13 @@ function Config({ id, values }: { id?: string; values: AgentValues }): ReactNode
   const words = useText(text);
   const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
   const url = `${location.origin}/api/agents${id ? `/${encodeURIComponent(id)}` : ""}`;
-  const command = [
+  const request = [
     `curl -X ${id ? "PUT" : "POST"} ${quoted(url)}`,
     `-b cookies.txt -H ${quoted(`Origin: ${location.origin}`)}`,
     `-H 'Content-Type: application/json'`,
     `-d ${quoted(JSON.stringify(values, null, 2))}`,
   ].join(" \\\n  ");
+  const command = `curl -c cookies.txt "$(rutter serve login)"\n${request}`;
   return (
     <>
       <div className={styles.heading}>

@@ -1000,7 +1000,8 @@ export interface paths {
         /** Saves a profile in the user's own configuration. */
         put: operations["save_profile"];
         post?: never;
-        delete?: never;
+        /** Removes a profile from the user's own configuration, with its stored key. */
+        delete: operations["remove_profile"];
         options?: never;
         head?: never;
         patch?: never;
@@ -3437,6 +3438,8 @@ export interface components {
         };
         /** @description Takes up what a session owes or left unfinished. */
         Continue: {
+            /** @default null */
+            goal?: components["schemas"]["AsGoal"] | null;
             /** @default false */
             cancelOnDisconnect?: boolean;
         };
@@ -4572,6 +4575,8 @@ export interface components {
             values?: {
                 [key: string]: string;
             };
+            /** @description Remove the server of that name first, as for a new key. */
+            replace?: boolean;
         };
         InstallPlugin: {
             stagingId: string;
@@ -6031,6 +6036,11 @@ export interface components {
             step?: components["schemas"]["RewindStep"] | null;
             /** @default null */
             scope?: components["schemas"]["RewindScope"] | null;
+            /**
+             * @description Also restore the files that changed while another writer was live.
+             * @default false
+             */
+            includeUnattributed?: boolean;
             /**
              * @description Only say what it would do.
              * @default false
@@ -10417,6 +10427,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProviderInfo"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    remove_profile: {
+        parameters: {
+            query?: {
+                /** @description The id of a workspace to act on, in place of the client's folder. */
+                workspace?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ProviderInfo"];
                 };
             };
             /** @description A refusal or a failure */

@@ -7,6 +7,7 @@ import type { WorkspaceInfo } from "../api/schema";
 import { labels } from "../branch/labels";
 import { draftOf } from "../composer/draft";
 import { offerFocusToBox } from "../composer/state";
+import { useIsReadOnly } from "../settings/scope";
 import { Age } from "../sidebar/Age";
 import { useLayout } from "../state/layout";
 import { useLists } from "../state/lists";
@@ -72,6 +73,7 @@ interface ReadyProps {
 }
 
 function Ready({ project, branch, isEarly }: ReadyProps): ReactNode {
+  const isReadOnly = useIsReadOnly();
   const words = useText(text);
   const trigger = (
     <button type="button" title={words.switchProject} className={styles.switcher}>
@@ -102,11 +104,13 @@ function Ready({ project, branch, isEarly }: ReadyProps): ReactNode {
       </div>
       <LatestSessions workspaceId={project.id} />
       <ul className={styles.hints}>
-        {words.hints.map(([key, meaning]) => (
-          <li key={key}>
-            <kbd>{key}</kbd> {meaning}
-          </li>
-        ))}
+        {words.hints
+          .filter(([key]) => key !== "!" || !isReadOnly)
+          .map(([key, meaning]) => (
+            <li key={key}>
+              <kbd>{key}</kbd> {meaning}
+            </li>
+          ))}
         <li>
           <button type="button" onClick={() => useLayout.setState({ isSearchOpen: true })}>
             <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl+K"}</kbd> {words.search}

@@ -103,7 +103,7 @@ export function DatasetCard({
         <strong className="ellipsis">{name}</strong>
         <span className="ellipsis">
           {rows(sheets.reduce((sum, sheet) => sum + sheet.rows, 0))} ·{" "}
-          {sheets[0]?.columns.map((column) => column.name).join(", ")}
+          {(sheets.length > 1 ? sheets : sheets[0]?.columns)?.map((part) => part.name).join(", ")}
         </span>
       </button>
       {notes.length > 0 && <Badge tone="warning">{words.notes(notes.length)}</Badge>}

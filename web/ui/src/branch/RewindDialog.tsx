@@ -27,6 +27,7 @@ import { closeDialog, type RewindTarget } from "./open";
 import { attachedAfter, returnPrompt } from "./returned";
 import { RewindPreview } from "./RewindPreview";
 import { text } from "./text";
+import { Toggle } from "./Toggle";
 
 const SCOPES: RewindScope[] = ["both", "conversation", "files"];
 
@@ -45,8 +46,13 @@ export function RewindDialog({ sessionId, target }: Props): ReactNode {
   // A rewind ends an interrupted run by itself.
   const isRunning = !!session && owesWork(session) && session.status !== "interrupted";
   const [scope, setScope] = useState<RewindScope>();
+  const [includeUnattributed, setIncludeUnattributed] = useState(false);
   const { attempt, isBusy, problem } = useAttempt();
-  const request: Rewind = { ...("at" in target ? { to: target.at } : target), scope };
+  const request: Rewind = {
+    ...("at" in target ? { to: target.at } : target),
+    scope,
+    includeUnattributed,
+  };
   const post = (body: Rewind) =>
     call(api.POST("/api/sessions/{sid}/rewind", { ...inSession(sessionId), body }));
   const preview = useSWR(
@@ -105,6 +111,13 @@ export function RewindDialog({ sessionId, target }: Props): ReactNode {
       <div id={id} aria-busy={preview.isLoading} className={styles.contents}>
         {plan && !preview.error && <RewindPreview plan={plan} />}
       </div>
+      {(includeUnattributed || plan?.conflicts.some(({ reason }) => reason === "unattributed")) && (
+        <Toggle
+          {...words.unattributed}
+          isOn={includeUnattributed}
+          onChange={setIncludeUnattributed}
+        />
+      )}
       {!plan && preview.isLoading && <Loading />}
       <Problem>{refusal && asSentence(refusal)}</Problem>
     </Dialog>

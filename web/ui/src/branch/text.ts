@@ -32,6 +32,11 @@ export const text = defineText(
         only_copy: "may be the only copy of a file that was moved",
         unknown: "in conflict",
       },
+      unattributed: {
+        label: "Also take back what changed while another writer was live",
+        detail:
+          "A background task or another session was running, and may have made those changes.",
+      },
       uncovered: "Not covered",
       more: (count: number) => `and ${count} more`,
       done: "The session was rewound.",
@@ -88,6 +93,10 @@ export const text = defineText(
         out_of_reach: "no se puede escribir desde aquí",
         only_copy: "puede ser la única copia de un archivo que se movió",
         unknown: "en conflicto",
+      },
+      unattributed: {
+        label: "Deshacer también lo que cambió mientras otro escribía",
+        detail: "Había una tarea u otra sesión en marcha, y esos cambios pueden ser suyos.",
       },
       uncovered: "Sin cubrir",
       more: (count) => `y ${count} más`,

@@ -8,7 +8,7 @@ import {
   TriangleAlert,
   X,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { mutate } from "swr";
 import { api, call, inSession } from "../api/client";
 import { useLayout } from "../state/layout";
@@ -35,6 +35,7 @@ interface Obstacle {
 export function Notices(): ReactNode {
   const { close } = useText(common);
   const refusals = useComposer((state) => state.refusals);
+  useClearedOnceSolved();
   const dismiss = () => {
     refuse();
     offerFocusToBox();
@@ -57,6 +58,17 @@ export function Notices(): ReactNode {
       )}
     </>
   );
+}
+
+/** A prompt that was refused for want of a model would be taken now. */
+function useClearedOnceSolved(): void {
+  const { outlook } = useChoices();
+  const hadProblem = useRef(false);
+  useEffect(() => {
+    if (!outlook) return;
+    if (hadProblem.current && !outlook.problem) refuse();
+    hadProblem.current = !!outlook.problem;
+  }, [outlook]);
 }
 
 function useObstacles(): Obstacle[] {

@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { agentSwitched } from "../agents/choose";
-import { api, call, inSession, newRequestId } from "../api/client";
+import { api, ApiError, call, inSession, newRequestId } from "../api/client";
 import type { CommandInfo, Delivery, Prompt } from "../api/schema";
 import { noteSession, useLists } from "../state/lists";
 import { navigate, type Place, sessionPath } from "../state/place";
@@ -76,10 +76,19 @@ async function drain(): Promise<void> {
     } catch (error) {
       const isHere = ownerOf(first() ?? next) === currentOwner();
       recall();
-      if (isHere) refuse(asSentence(describeError(error)));
+      if (isHere) refuse(explain(error, next));
       else toastError(error);
     }
   }
+}
+
+/** The host's advice is for a terminal, and the start page has the form to connect with. */
+function explain(error: unknown, outgoing: Outgoing): string {
+  const isFirstRun = !outgoing.sessionId && !draftOf(ownerOf(outgoing)).getState().choices.model;
+  const hasNoModel = error instanceof ApiError && error.code === "provider_not_configured";
+  return isFirstRun && hasNoModel
+    ? currentText(text).connectFirst
+    : asSentence(describeError(error));
 }
 
 function first(): Outgoing | undefined {

@@ -45,6 +45,7 @@ export const text = defineText(
     noConversation: "There is no conversation yet. Send a prompt first.",
     noAnswer: "There is no answer to copy yet.",
 
+    connectFirst: "Connect a model first, above.",
     setUpModels: "Set up models",
     checkAgain: "Check again",
     missingFolder: (path: string) =>
@@ -196,6 +197,7 @@ export const text = defineText(
     noConversation: "Aún no hay conversación. Envía antes un mensaje.",
     noAnswer: "Aún no hay ninguna respuesta que copiar.",
 
+    connectFirst: "Primero conecta un modelo, arriba.",
     setUpModels: "Configurar modelos",
     checkAgain: "Volver a comprobar",
     missingFolder: (path) => `La carpeta ${path} ya no existe. Restáurala o abre otro proyecto.`,

@@ -12,9 +12,9 @@ export const text = defineText(
       off: (_: string, waiting: string) =>
         `The Governor is off. Outdated results take ${waiting} tokens.`,
       shadow: (saved: string, waiting: string) =>
-        `The Governor only measures. It would have saved ${saved} tokens, and ${waiting} more wait for a batch.`,
+        `The Governor only measures. It would have saved ${saved} tokens. Outdated results still take ${waiting}.`,
       on: (saved: string, waiting: string) =>
-        `The Governor is on. Stubs save ${saved} tokens, and ${waiting} more wait for a batch.`,
+        `The Governor is on. It has saved ${saved} tokens. Outdated results still take ${waiting}.`,
     },
     keeps: (count: number) => `Instructions that a compaction keeps word for word: ${count}.`,
     change: "Settings",
@@ -58,9 +58,9 @@ export const text = defineText(
       off: (_, waiting) =>
         `El regulador está apagado. Los resultados obsoletos ocupan ${waiting} tokens.`,
       shadow: (saved, waiting) =>
-        `El regulador solo mide. Habría ahorrado ${saved} tokens, y otros ${waiting} esperan un lote.`,
+        `El regulador solo mide. Habría ahorrado ${saved} tokens. Los resultados desfasados aún ocupan ${waiting}.`,
       on: (saved, waiting) =>
-        `El regulador está encendido. Ahorra ${saved} tokens, y otros ${waiting} esperan un lote.`,
+        `El regulador está encendido. Ahorra ${saved} tokens. Los resultados desfasados aún ocupan ${waiting}.`,
     },
     keeps: (count) => `Instrucciones que una compactación conserva literalmente: ${count}.`,
     change: "Ajustes",

@@ -1,7 +1,7 @@
 // One file. HTML and SVG are shown as source, never as a page.
 
-import { AtSign, Code, Download, File, FileQuestionMark, ImageOff } from "lucide-react";
-import { type ReactNode, useCallback, useMemo, useState } from "react";
+import { AtSign, Code, Download, File, FileQuestionMark, ImageOff, Table2 } from "lucide-react";
+import { lazy, type ReactNode, useCallback, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
 import { insertInDraft } from "../composer/draft";
 import { Scroller } from "../render/Card";
@@ -10,16 +10,19 @@ import { Markdown, MAX_MARKDOWN_CHARS } from "../render/Markdown";
 import { LinkFolder } from "../render/markdown/Link";
 import { ImageShelf, type Shelf } from "../render/markdown/OwnImage";
 import { useIsNarrow, useLayout } from "../state/layout";
+import { MAX_TABLE_BYTES } from "../table/ingest";
 import { formatBytes } from "../text/format";
 import { useText } from "../text/text";
 import { Button, IconButton, iconLinkClass } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
-import { Empty, Failure, Loading } from "../ui/status";
+import { Empty, Failure, Guard, Loading } from "../ui/status";
 import { downloadUrl, useFile, useImage } from "./data";
 import { FilePath } from "./FilePath";
 import styles from "./Preview.module.css";
 import { SourceView } from "./SourceView";
 import { filesText } from "./text";
+
+const TablePreview = lazy(() => import("./TablePreview"));
 
 export function Preview({ workspaceId, path }: { workspaceId: string; path?: string }): ReactNode {
   const words = useText(filesText);
@@ -39,6 +42,8 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
   const { data: file, error, mutate } = useFile(workspaceId, path);
   const [prefersSource, setPrefersSource] = useState<boolean>();
   const isSource = prefersSource ?? line !== undefined;
+  const [isTable, setTable] = useState(false);
+  const hasTable = /\.(csv|tsv|xlsx)$/i.test(path) && !!file && file.size <= MAX_TABLE_BYTES;
   const text = file?.text ?? "";
   const formatted = useMemo(
     () => format(file?.path ?? path, text, (image) => downloadUrl(workspaceId, image)),
@@ -61,10 +66,21 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
     if (error) return <Failure error={error} onRetry={mutate} />;
     if (!file) return <Loading />;
     if (file.kind === "image") return <Picture workspaceId={workspaceId} path={path} />;
+    if (hasTable && isTable) {
+      return (
+        <Guard fallback={<Loading />}>
+          <TablePreview workspaceId={workspaceId} path={path} />
+        </Guard>
+      );
+    }
     if (file.kind !== "text") {
       return (
         <Empty icon={FileQuestionMark}>
-          <p>{words.binary(formatBytes(file.size))}</p>
+          {hasTable ? (
+            <Button onClick={() => setTable(true)}>{words.asTable}</Button>
+          ) : (
+            <p>{words.binary(formatBytes(file.size))}</p>
+          )}
           {download}
         </Empty>
       );
@@ -90,6 +106,14 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
             onClick={() => setPrefersSource(!isSource)}
           />
         )}
+        {hasTable && (
+          <IconButton
+            icon={Table2}
+            label={words.asTable}
+            aria-pressed={isTable}
+            onClick={() => setTable(!isTable)}
+          />
+        )}
         <IconButton icon={AtSign} label={words.mention} onClick={mention} />
         <CopyButton text={path} label={words.copyPath} />
         {file && !error && (
@@ -104,7 +128,7 @@ function FilePreview({ workspaceId, path }: { workspaceId: string; path: string 
           </a>
         )}
       </div>
-      {file?.kind === "text" && file.truncated && (
+      {file?.kind === "text" && file.truncated && !isTable && (
         <p className={styles.notice}>
           {words.cut(formatBytes(file.size))} {download}
         </p>

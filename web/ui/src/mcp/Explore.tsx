@@ -11,9 +11,11 @@ import { useTask } from "../settings/task";
 import { common } from "../text/common";
 import { formatDateTime } from "../text/format";
 import { useText } from "../text/text";
+import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import page from "../ui/page.module.css";
 import { catalogText } from "./catalogText";
+import { useServers } from "./data";
 import { InstallServer } from "./InstallServer";
 
 const PAGE = 24;
@@ -83,14 +85,17 @@ export function Explore({ onInstalled }: { onInstalled(): void }): ReactNode {
           <Row
             key={server.name}
             label={server.title}
-            description={`${server.name} · ${server.description}`}
+            description={[server.name, server.description].filter(Boolean).join(" · ")}
             control={() => (
-              <Button
-                aria-label={`${words.details}: ${server.title}`}
-                onClick={() => choose(server)}
-              >
-                {words.details}
-              </Button>
+              <div className={page.toolbar}>
+                <Kinds server={server} />
+                <Button
+                  aria-label={`${words.details}: ${server.title}`}
+                  onClick={() => choose(server)}
+                >
+                  {words.details}
+                </Button>
+              </div>
             )}
           />
         ))}
@@ -121,4 +126,15 @@ export function Explore({ onInstalled }: { onInstalled(): void }): ReactNode {
       )}
     </>
   );
+}
+
+function Kinds({ server }: { server: CatalogServer }): ReactNode {
+  const { kinds } = useText(catalogText);
+  const own = useServers().data?.items;
+  if (own?.some(({ name }) => name === server.shortName))
+    return <Badge tone="success">{kinds.installed}</Badge>;
+  const usable = server.ways.filter(({ problem }) => !problem);
+  if (usable.length === 0) return <Badge tone="warning">{kinds.byHand}</Badge>;
+  const names = new Set(usable.map(({ remote }) => (remote ? kinds.remote : kinds.local)));
+  return [...names].map((name) => <Badge key={name}>{name}</Badge>);
 }

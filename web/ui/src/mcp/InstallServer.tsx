@@ -14,6 +14,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { catalogText } from "./catalogText";
+import { useServers } from "./data";
 import styles from "./mcp.module.css";
 import { text } from "./text";
 
@@ -34,7 +35,15 @@ export function InstallServer({ server, onInstalled, onClose }: Props): ReactNod
     ),
   );
   const [scope, setScope] = useState<AgentScope>("global");
+  const [name, setName] = useState(server.shortName);
+  const own = useServers().data;
   const way = server.ways[index];
+  const replace = !!own?.items.some(
+    (other) =>
+      other.name === name.trim() &&
+      other.removable &&
+      (other.scope === "project") === (scope === "project"),
+  );
 
   const install = (fields: FormData) =>
     task.run(shared.working, async () => {
@@ -44,7 +53,8 @@ export function InstallServer({ server, onInstalled, onClose }: Props): ReactNod
       const body = {
         server: server.name,
         way: index,
-        name: String(fields.get("name")).trim(),
+        name: name.trim(),
+        replace,
         scope,
         values,
       };
@@ -60,7 +70,7 @@ export function InstallServer({ server, onInstalled, onClose }: Props): ReactNod
       look="primary"
       disabled={isReadOnly || !way || !!way.problem || task.isRunning}
     >
-      {way?.remote ? words.connect : words.install}
+      {replace ? words.replace : way?.remote ? words.connect : words.install}
     </Button>
   );
   return (
@@ -83,51 +93,77 @@ export function InstallServer({ server, onInstalled, onClose }: Props): ReactNod
           )}
         </p>
         {server.deprecated && <Note tone="warning">{words.deprecated}</Note>}
-        <Field label={words.where}>
-          <Select value={index} onChange={({ target }) => setIndex(target.selectedIndex)}>
-            {server.ways.map(({ remote }, place) => (
-              <option key={place} value={place}>
-                {remote ? words.remote : words.local}
-              </option>
-            ))}
-          </Select>
-        </Field>
+        {!way && <Note tone="warning">{words.noWay}</Note>}
+        {server.ways.length > 1 && (
+          <Field label={words.where}>
+            <Select value={index} onChange={({ target }) => setIndex(target.selectedIndex)}>
+              {server.ways.map(({ remote, target, problem }, place) => (
+                <option key={place} value={place}>
+                  {remote ? words.remote : words.local} ·{" "}
+                  {problem ? words.kinds.byHand : programOf(target)}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        )}
         <code className={styles.target}>{way?.target}</code>
         {way?.problem && <Note tone="warning">{way.problem}</Note>}
         {way?.fields.map((field, place) => (
           <Value key={`${index} ${place}`} name={`field${place}`} field={field} />
         ))}
         <Field label={shared.name}>
-          <input name="name" required spellCheck={false} defaultValue={server.shortName} />
+          <input
+            required
+            spellCheck={false}
+            value={name}
+            onChange={({ target }) => setName(target.value)}
+          />
         </Field>
+        {replace && <Note tone="warning">{words.replaces(name.trim())}</Note>}
         <Place value={scope} onChange={setScope} />
-        <label>
-          <input type="checkbox" name="consent" /> {words.consent} {shared.consequences}
-        </label>
+        {own?.consent === "missing" ? (
+          <label>
+            <input type="checkbox" name="consent" /> {words.consent} {shared.consequences}
+          </label>
+        ) : (
+          <p>{shared.consequences}</p>
+        )}
         {task.note}
       </form>
     </Dialog>
   );
 }
 
+/** A command line may begin with variables. */
+function programOf(target: string): string | undefined {
+  return target.split(" ").find((word) => !/^\w+=/.test(word));
+}
+
 function Value({ name, field }: { name: string; field: ServerField }): ReactNode {
-  const shared = { name, required: field.required && !field.default, title: field.description };
+  const [words, hint] = [useText(catalogText), useId()];
+  const required = field.required && !field.default;
+  const shared = { name, required, "aria-describedby": hint };
   const typed = field.secret ? (
-    <KeyInput {...shared} placeholder={field.description} />
+    <KeyInput {...shared} />
   ) : (
-    <input {...shared} placeholder={field.default ?? field.description} spellCheck={false} />
+    <input {...shared} placeholder={field.default ?? undefined} spellCheck={false} />
   );
   return (
-    <Field label={field.name}>
-      {field.choices.length === 0 ? (
-        typed
-      ) : (
-        <Select {...shared} defaultValue={field.default ?? ""}>
-          {["", ...field.choices].map((choice) => (
-            <option key={choice}>{choice}</option>
-          ))}
-        </Select>
-      )}
-    </Field>
+    <div>
+      <Field label={required ? field.name : words.optional(field.name)}>
+        {field.choices.length === 0 ? (
+          typed
+        ) : (
+          <Select {...shared} defaultValue={field.default ?? ""}>
+            {["", ...field.choices].map((choice) => (
+              <option key={choice}>{choice}</option>
+            ))}
+          </Select>
+        )}
+      </Field>
+      <small id={hint} className={styles.hint}>
+        {field.description}
+      </small>
+    </div>
   );
 }

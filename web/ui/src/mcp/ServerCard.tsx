@@ -49,6 +49,7 @@ export function ServerCard({ server }: { server: McpServer }): ReactNode {
     );
   const signOut = () => run(() => call(api.DELETE("/api/mcp/{name}/login", { params })));
   const remove = () => run(() => call(api.DELETE("/api/mcp/{name}", { params })));
+  const isWaiting = state === "signing_in" && !!signInPage;
   const isUsable = !["disabled", "invalid", "not_allowed"].includes(state);
   return (
     <div data-row role="group" aria-label={name} className={pages.card}>
@@ -62,7 +63,7 @@ export function ServerCard({ server }: { server: McpServer }): ReactNode {
         {!isReadOnly && (
           <div className={`${pages.cardActions} ${styles.actions}`}>
             {(state === "needs_sign_in" || state === "signing_in") && (
-              <Button look="primary" onClick={() => signIn()}>
+              <Button look={isWaiting ? undefined : "primary"} onClick={() => signIn()}>
                 {words.signIn}
               </Button>
             )}
@@ -87,7 +88,7 @@ export function ServerCard({ server }: { server: McpServer }): ReactNode {
       </div>
       <code className={styles.target}>{server.target}</code>
       {server.problem && <Note tone="warning">{server.problem}</Note>}
-      {state === "signing_in" && signInPage && <SignIn page={signInPage} onPaste={signIn} />}
+      {isWaiting && <SignIn page={signInPage} onPaste={signIn} />}
       {state === "connected" && (
         <details className={styles.offer}>
           <summary>{words.offers(tools.length, server.prompts.length, server.resources)}</summary>

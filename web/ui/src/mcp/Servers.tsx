@@ -1,7 +1,6 @@
 // The settings page for MCP servers.
 
 import { type ReactNode, use, useState } from "react";
-import useSWR from "swr";
 import { api, call } from "../api/client";
 import type { McpConsent } from "../api/schema";
 import { Pending, Row, SearchContext, Section } from "../settings/rows";
@@ -15,6 +14,7 @@ import { Confirm } from "../ui/Dialog";
 import { Tabs } from "../ui/Tabs";
 import { AddServer } from "./AddServer";
 import { catalogText } from "./catalogText";
+import { useServers } from "./data";
 import { Explore } from "./Explore";
 import styles from "./mcp.module.css";
 import { ServerCard } from "./ServerCard";
@@ -28,7 +28,15 @@ export function Servers(): ReactNode {
   const task = useTask();
   const check = () => {
     setTab("own");
-    task.run(words.checking, async () => void (await call(api.POST("/api/mcp/check", { params }))));
+    task.run(words.checking, async () => {
+      const { items } = await call(api.POST("/api/mcp/check", { params }));
+      const wanted = items.filter(({ enabled }) => enabled);
+      if (wanted.some(({ state }) => state === "not_allowed")) throw new Error(words.notAllowed);
+      const answering = wanted.filter(({ state }) => state === "connected");
+      const verdict = words.answering(answering.length, wanted.length);
+      if (answering.length < wanted.length) throw new Error(verdict);
+      return verdict;
+    });
   };
   return (
     <>
@@ -61,11 +69,8 @@ export function Servers(): ReactNode {
 function OwnServers({ children }: { children: ReactNode }): ReactNode {
   const words = useText(text);
   const isReadOnly = useIsReadOnly();
-  const params = { query: useScope() };
   const [isAdding, setAdding] = useState(false);
-  const { data, error, mutate } = useSWR(["mcp", params], () =>
-    call(api.GET("/api/mcp", { params })),
-  );
+  const { data, error, mutate } = useServers();
   if (!data) return <Pending error={error} onRetry={mutate} />;
   return (
     <>

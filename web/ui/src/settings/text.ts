@@ -67,6 +67,10 @@ export const text = defineText(
       saveKey: "Save key",
       saving: "Saving…",
       keySaved: "The key is stored. It is never shown again.",
+      remove: "Remove",
+      removeQuestion: (provider: string) => `Remove ${provider}?`,
+      removeWarning:
+        "Its profile and its stored key go. Sessions that used it will need another model.",
       forgetKey: "Forget key",
       forgetQuestion: (provider: string) => `Forget the key for ${provider}?`,
       forgetWarning: "It is removed from Rutter's file, and stays valid at the provider.",
@@ -172,6 +176,10 @@ export const text = defineText(
       saveKey: "Guardar clave",
       saving: "Guardando…",
       keySaved: "La clave está guardada. No se volverá a mostrar.",
+      remove: "Quitar",
+      removeQuestion: (provider) => `¿Quitar ${provider}?`,
+      removeWarning:
+        "Se borran su perfil y su clave. Las sesiones que lo usaban necesitarán otro modelo.",
       forgetKey: "Olvidar clave",
       forgetQuestion: (provider) => `¿Olvidar la clave de ${provider}?`,
       forgetWarning: "Se borra del archivo de Rutter y sigue siendo válida en el proveedor.",

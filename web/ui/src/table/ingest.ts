@@ -13,8 +13,8 @@ export function isTable({ name }: File): boolean {
 
 export async function ingest(
   file: File,
-  signal: AbortSignal,
-  onProgress: (share: number) => void,
+  signal?: AbortSignal,
+  onProgress?: (share: number) => void,
 ): Promise<Dataset> {
   const answer = await call(
     api.POST("/api/datasets", {
@@ -34,7 +34,7 @@ export async function ingest(
     for (const line of lines.map((text) => JSON.parse(text) as Ingestion)) {
       if ("dataset" in line) return line.dataset;
       if ("error" in line) throw new ApiError(line.error.code, line.error.message);
-      onProgress(line.progress);
+      onProgress?.(line.progress);
     }
   }
   throw new ApiError("unreachable", file.name);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::Read;
 
-use rutter_archive::{Header, Renamed, Writer};
+use rutter_archive::{Header, Redactor, Renamed, Writer};
 use rutter_core::event::EventLine;
 use rutter_core::id::Digest;
 use rutter_eventstore::{BlobLink, Error, Recorded, Retention};
@@ -65,7 +65,10 @@ impl<'a> Lossless<'a> {
             return Ok(line(recorded));
         };
         let mut names = HashMap::new();
-        for link in &recorded.event.blobs {
+        let line = line(recorded);
+        for link in
+            recorded.event.blobs.iter().filter(|_| !Redactor::leaves_out_blobs_of(&line.kind))
+        {
             let renamed = written.get_or_make(link, || {
                 let masked = self.exporter.maskable(link)?.and_then(|blob| redactor.blob(&blob));
                 let Some(masked) = masked else { return Ok(None) };
@@ -75,7 +78,7 @@ impl<'a> Lossless<'a> {
             })?;
             names.extend(renamed.map(|renamed| (link.hash.as_str().into(), renamed)));
         }
-        Ok(redactor.event(line(recorded), &names))
+        Ok(redactor.event(line, &names))
     }
 
     fn copy(&mut self, link: &BlobLink) -> Result<(), Stop> {

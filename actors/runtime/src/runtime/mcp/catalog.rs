@@ -44,7 +44,7 @@ impl Runtime {
         scope: Scope<'_>,
         request: InstallMcp,
     ) -> Result<McpList, Refusal> {
-        let (depot, InstallMcp { server, way, name, scope: shelf, values }) =
+        let (depot, InstallMcp { server, way, name, scope: shelf, values, replace }) =
             (depot(client)?, request);
         let server = blocking(move || depot.registry_server(&server)).await??;
         let name = name.unwrap_or_else(|| server.describe().short_name);
@@ -52,6 +52,9 @@ impl Runtime {
         let Definition { value, secrets } = server
             .define(way, &owner, &values)
             .map_err(|problem| Refusal::invalid(problem).about("values"))?;
+        if replace {
+            self.remove_mcp_server(client, scope, &name).await?;
+        }
         self.add_mcp_server(
             client,
             scope,

@@ -9,17 +9,17 @@ use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::workspace::{Workspace, WorkspaceCommand};
 use rutter_resources::config::{ConfigFile, Edit};
 use rutter_resources::locations;
-use rutter_resources::mcp::{Transport, check_definition, read_typed, servers_in};
+use rutter_resources::mcp::{Definition, Transport, check_definition, read_typed, servers_in};
 use rutter_resources::project::ProjectFiles;
 use rutter_tools::real_path;
 use serde_json::Value;
 
-use super::{edit_own, find, not_permitted};
+use super::{edit_own, find, not_permitted, tokens_stay};
 use crate::client::Client;
 use crate::own_files;
 use crate::runtime::workspaces::project_config;
 use crate::runtime::{Runtime, Scope};
-use crate::servers::Muster;
+use crate::servers::{Muster, token_file};
 use crate::services::blocking;
 use crate::settings::{Settings, config_invalid};
 
@@ -110,7 +110,12 @@ impl Runtime {
             client.env.clone(),
             self.key_owner(client, scope, name, definition.scope == ResourceScope::Project).await?,
         );
+        let tokens_of = |one: &Definition| token_file(one.launch.as_ref().ok()?, client);
+        let mut others = roster.definitions.iter().filter(|other| other.name != name);
+        let tokens = tokens_of(definition)
+            .filter(|own| others.all(|other| tokens_of(other).as_ref() != Some(own)));
         blocking(move || {
+            tokens.map_or(Ok(()), |tokens| tokens.remove()).map_err(tokens_stay)?;
             own_files::forget_keys(&env, &rutter_plugins::registry::key_prefix(&keys))
         })
         .await??;

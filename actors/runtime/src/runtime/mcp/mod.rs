@@ -62,9 +62,7 @@ impl Runtime {
         scope: Scope<'_>,
     ) -> Result<McpList, Refusal> {
         let (_, servers) = self.muster_in(client, scope, Muster::Start).await?;
-        let resting = servers.iter().filter(|server| server.status().phase == Phase::Resting);
-        join_all(resting.map(|server| server.restart())).await;
-        _ = timeout(CHECK_PATIENCE, join_all(servers.iter().map(|server| server.settled()))).await;
+        _ = timeout(CHECK_PATIENCE, join_all(servers.iter().map(|server| server.check()))).await;
         self.mcp_servers(client, scope).await
     }
 
@@ -153,6 +151,11 @@ impl Runtime {
         if server.status().phase != Phase::SigningIn {
             return Err(Refusal::invalid("no sign-in is waiting for an address; start one first"));
         }
+        if !redirect.contains("state=") {
+            return Err(Refusal::invalid(
+                "that is not the address that the browser ended at; copy all of it from the address bar",
+            ).about("redirect"));
+        }
         server.finish_sign_in(redirect);
         _ = timeout(CHECK_PATIENCE, server.settled()).await;
         Ok(McpSignIn { url: None })
@@ -172,12 +175,7 @@ impl Runtime {
             .ok()
             .and_then(|launch| servers::token_file(launch, client))
         {
-            let failed = |error| {
-                Refusal::invalid(format!(
-                    "cannot remove its tokens ({error}); check the permissions of the mcp-tokens folder"
-                ))
-            };
-            blocking(move || tokens.remove()).await?.map_err(failed)?;
+            blocking(move || tokens.remove()).await?.map_err(tokens_stay)?;
         }
         join_all(
             servers.iter().filter(|server| server.name == name).map(|server| server.restart()),
@@ -289,6 +287,12 @@ async fn edit_own(client: &Arc<Client>, edit: Edit) -> Result<(), Refusal> {
 }
 
 /// Blocks.
+fn tokens_stay(error: std::io::Error) -> Refusal {
+    Refusal::invalid(format!(
+        "cannot remove its tokens ({error}); check the permissions of the mcp-tokens folder"
+    ))
+}
+
 fn describe(
     definition: &Definition,
     roster: &Roster,

@@ -30,6 +30,7 @@ export function ProviderCard({ provider, isInUse, onChooseModel }: Props): React
   const isReadOnly = useIsReadOnly();
   const task = useTask();
   const [isForgetting, setForgetting] = useState(false);
+  const [isRemoving, setRemoving] = useState(false);
   const facts = [
     [words.address, baseURL],
     ["API", API_NAMES[provider.apiMode]],
@@ -55,6 +56,11 @@ export function ProviderCard({ provider, isInUse, onChooseModel }: Props): React
       await mutate(() => true);
       return words.keyForgotten;
     });
+  const remove = () =>
+    task.run(words.saving, async () => {
+      await call(api.DELETE("/api/providers/{name}", { params }));
+      await mutate(() => true);
+    });
   // Some servers list their models to anyone, so only a request to a model proves the key.
   const check = () =>
     task.run(words.checking, async (signal) => {
@@ -75,6 +81,11 @@ export function ProviderCard({ provider, isInUse, onChooseModel }: Props): React
           <Button disabled={isReadOnly} onClick={onChooseModel}>
             {words.chooseModel}
           </Button>
+          {provider.configured && provider.key !== "plugin" && !isReadOnly && (
+            <Button look="quiet" onClick={() => setRemoving(true)}>
+              {words.remove}
+            </Button>
+          )}
         </div>
       </div>
       <dl className={styles.facts}>
@@ -105,6 +116,17 @@ export function ProviderCard({ provider, isInUse, onChooseModel }: Props): React
         </form>
       )}
       {task.note}
+      {isRemoving && (
+        <Confirm
+          label={words.removeQuestion(label)}
+          verb={words.remove}
+          look="danger"
+          onConfirm={remove}
+          onClose={() => setRemoving(false)}
+        >
+          <p>{words.removeWarning}</p>
+        </Confirm>
+      )}
       {isForgetting && (
         <Confirm
           label={words.forgetQuestion(label)}

@@ -1,0 +1,9 @@
+import useSWR, { type SWRResponse } from "swr";
+import { api, call } from "../api/client";
+import type { McpList } from "../api/schema";
+import { useScope } from "../settings/scope";
+
+export function useServers(): SWRResponse<McpList> {
+  const params = { query: useScope() };
+  return useSWR(["mcp", params], () => call(api.GET("/api/mcp", { params })));
+}
