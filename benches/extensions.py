@@ -26,7 +26,7 @@ from scripted_model import Call, Reply, Say, Shell
 from terminal import FLAGS, MARKER, Terminal
 
 SKILLS, SERVERS, FRAMES = 200, 10, 15
-PLUGINS, STARTS = 20, 31
+PLUGINS, STARTS = 20, 151
 MEMORIES, SEARCHES = 100_000, 200
 ROUNDS, FILES = 40, 8
 # What providers commonly charge for a cached token, as a share of a fresh one.
@@ -66,6 +66,10 @@ def plugins() -> None:
         rutter(bench, "host", "stop")
         return first_request_ms(bench)
 
+    def warm_start_ms(bench: Bench) -> float:
+        rutter(bench, "sessions", "list")
+        return first_request_ms(bench)
+
     parts = "command,agent,skill,hook,server,view,verifier,provider,decider,app"
     with fresh_bench("rutter") as bare, fresh_bench("rutter") as full:
         for number in range(PLUGINS):
@@ -76,6 +80,7 @@ def plugins() -> None:
         print("| Medians, ms | None | Twenty | Ratio |\n|---|---|---|---|")
         for name, measure in {
             "First request": cold_start_ms,
+            "The same with the host running": warm_start_ms,
             "First frame": first_frame_ms,
         }.items():
             samples = [(measure(bare), measure(full)) for _ in range(STARTS)]

@@ -108,6 +108,13 @@ test("the viewer sorts, filters and moves by key, and a bad table names its faul
   await page.getByRole("searchbox", { name: "Filter" }).pressSequentially("onerror\n");
   await expect(page.getByText("286 of 2,000 rows")).toBeVisible();
   await expect(grid.getByRole("gridcell").nth(1)).toHaveText(MARKUP);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await grid.getByRole("gridcell").first().click();
+  await grid.press("Control+Shift+C");
+  const cells = await grid.getByRole("row").nth(1).getByRole("gridcell").allTextContents();
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toContain(`${cells[0]}\t${MARKUP}\t`);
   const code = grid.getByRole("columnheader", { name: "code" });
   const { x = 0, y = 0, width = 0 } = (await code.boundingBox()) ?? {};
   await page.mouse.move(x + width - 3, y + 9);

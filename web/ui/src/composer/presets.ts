@@ -30,7 +30,9 @@ function useModeName(): string {
   const allowed = Object.entries(words.allows)
     .filter(([effect]) => outlook?.permissions.allowed.some((one) => one === effect))
     .map(([, word]) => word);
-  if (preset || allowed.length === 0) return words.presets[preset ?? "custom"].name;
+  // An agent that only reads narrows any flags to that.
+  const unnamed = outlook?.permissions.readOnly ? "read-only" : "custom";
+  if (preset || allowed.length === 0) return words.presets[preset ?? unnamed].name;
   return new Intl.ListFormat(language)
     .format(allowed)
     .replace(/^./, (first) => first.toUpperCase());

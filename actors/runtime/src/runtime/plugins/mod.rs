@@ -96,7 +96,14 @@ impl Runtime {
                 && !matches!(server.state, McpState::Connected | McpState::Disabled)
         });
         problems.extend(ailing.filter_map(|server| {
-            Some((server.path.clone()?, Some(format!("{} {}", server.name, server.standing()))))
+            let standing = match server.state {
+                McpState::Starting => {
+                    "is still starting; check again, in case it is fetching what it needs"
+                        .to_owned()
+                }
+                _ => server.standing(),
+            };
+            Some((server.path.clone()?, Some(format!("{} {standing}", server.name))))
         }));
         for plugin in &mut plugins {
             plugin.problems.extend(
