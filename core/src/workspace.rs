@@ -40,6 +40,10 @@ pub struct Workspace {
     /// What model calls outside any session have used, if there were any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub side_calls: Option<Stats>,
+    /// For a worktree that Rutter made, the checkout that it was made from. It is looked up, and
+    /// is no part of the timeline.
+    #[serde(skip)]
+    pub checkout: Option<Box<Workspace>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -134,6 +138,11 @@ impl WorkspaceId {
 }
 
 impl Workspace {
+    /// The one whose configuration, agents, skills, memories and trust it has.
+    pub fn project(&self) -> &Self {
+        self.checkout.as_deref().unwrap_or(self)
+    }
+
     pub fn exists(&self) -> bool {
         !self.path.as_os_str().is_empty()
     }

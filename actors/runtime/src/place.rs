@@ -1,4 +1,6 @@
-//! A workspace, with the checkout whose agents, skills, memories and trust it has.
+//! Finds the checkout that a worktree belongs to, and what a workspace has from it.
+
+use std::path::Path;
 
 use rutter_core::id::WorkspaceId;
 use rutter_core::workspace::Workspace;
@@ -10,49 +12,39 @@ use crate::client::Client;
 use crate::journal::load_workspace;
 use crate::settings::Settings;
 
-pub struct Place {
-    pub workspace: Workspace,
-    /// Another than the workspace only for a worktree that Rutter made.
-    pub project: Workspace,
+/// Blocks.
+pub fn load(store: &Store, id: &WorkspaceId) -> Result<Workspace, Error> {
+    with_checkout(store, load_workspace(store, id)?.0)
 }
 
-impl Place {
-    /// Blocks.
-    pub fn load(store: &Store, id: &WorkspaceId) -> Result<Self, Error> {
-        Self::of(store, load_workspace(store, id)?.0)
-    }
+/// It reads nothing, so the answer may be wrong if it is yes.
+pub fn may_be_worktree(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with("rutter/worktrees"))
+}
 
-    /// Blocks.
-    pub fn of(store: &Store, workspace: Workspace) -> Result<Self, Error> {
-        let is_made = workspace.path.parent().is_some_and(|folder| folder.ends_with("worktrees"));
-        let project = match is_made.then(|| locations::main_checkout(&workspace.path)).flatten() {
-            Some(path) => {
-                let (known, _) = load_workspace(store, &WorkspaceId::of(&path))?;
-                Workspace { path, ..known }
-            }
-            None => workspace.clone(),
-        };
-        Ok(Self { workspace, project })
-    }
+/// Blocks.
+pub fn with_checkout(store: &Store, workspace: Workspace) -> Result<Workspace, Error> {
+    let found = may_be_worktree(&workspace.path).then(|| locations::main_checkout(&workspace.path));
+    let Some(path) = found.flatten() else { return Ok(workspace) };
+    let id = WorkspaceId::of(&path);
+    let (known, _) = load_workspace(store, &id)?;
+    Ok(Workspace { checkout: Some(Box::new(Workspace { id, path, ..known })), ..workspace })
+}
 
-    /// With whatever of the configuration is sound. Blocks.
-    pub fn read(&self, client: &Client) -> (Sources, Settings) {
-        let (settings, _) = Settings::read(client, &self.workspace);
-        (self.sources(client, &settings), settings)
-    }
+/// With whatever of the configuration is sound. Blocks.
+pub fn read(client: &Client, workspace: &Workspace) -> (Sources, Settings) {
+    let (settings, _) = Settings::read(client, workspace);
+    (sources(client, workspace, &settings), settings)
+}
 
-    /// `settings` are the workspace's. Blocks.
-    pub fn sources(&self, client: &Client, settings: &Settings) -> Sources {
-        Sources {
-            inline: client.flags.agents.clone(),
-            project: self.project.path.clone(),
-            trusted_config: self.project.trusted_config.clone(),
-            trusts_anyway: client.flags.trust_project,
-            personal: Sources::personal_folders(&client.env),
-            plugins: match self.project.path == self.workspace.path {
-                true => settings.plugins.clone(),
-                false => Settings::read(client, &self.project).0.plugins,
-            },
-        }
+pub fn sources(client: &Client, workspace: &Workspace, settings: &Settings) -> Sources {
+    let project = workspace.project();
+    Sources {
+        inline: client.flags.agents.clone(),
+        project: project.path.clone(),
+        trusted_config: project.trusted_config.clone(),
+        trusts_anyway: client.flags.trust_project,
+        personal: Sources::personal_folders(&client.env),
+        plugins: settings.plugins.clone(),
     }
 }

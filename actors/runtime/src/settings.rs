@@ -309,6 +309,7 @@ impl Settings {
         workspace: &Workspace,
         layers: &mut Layers<'_>,
     ) -> Result<(), Refusal> {
+        let workspace = workspace.project();
         let files = match ProjectFiles::read(&workspace.path) {
             // The file that `--config` names stands in for the project's, whatever state that is in.
             Err(_) if client.flags.config.is_some() => ProjectFiles { config: None, mcp: Ok(None) },

@@ -118,15 +118,23 @@ pub fn provider_keys(client: &Client, settings: &Settings) -> Vec<String> {
     keys.map(|key| key.trim().to_owned()).filter(|key| key.len() >= SHORTEST_KEY).collect()
 }
 
-/// The client's folder if it is inside the workspace, or else the workspace. Blocks.
+/// The client's folder if it is inside the workspace, or its like in a worktree, or else the workspace. Blocks.
 pub fn working_folder(client: &Client, workspace: &Workspace) -> Result<PathBuf, Refusal> {
     if !workspace.path.is_dir() {
         let message = format!(
-            "{} no longer exists; restore the folder, or start a session elsewhere",
+            "{} no longer exists; restore the folder, or run `rutter fork` with this session in another",
             workspace.path.display()
         );
         return Err(Refusal::new(ErrorCode::WorkspaceMissing, message));
     }
-    let inside = client.cwd.canonicalize().ok().filter(|cwd| cwd.starts_with(&workspace.path));
+    let own = client.cwd.canonicalize().unwrap_or_default();
+    let in_worktree =
+        own.strip_prefix(&workspace.project().path).map(|rest| workspace.path.join(rest));
+    let folders =
+        [Some(own.clone()), in_worktree.ok().and_then(|folder| folder.canonicalize().ok())];
+    let inside = folders
+        .into_iter()
+        .flatten()
+        .find(|folder| folder.starts_with(&workspace.path) && folder.is_dir());
     Ok(inside.unwrap_or_else(|| workspace.path.clone()))
 }

@@ -10,6 +10,7 @@ use rutter_core::event::Notice;
 use rutter_core::permission::Policy;
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::session::{Session, Standing};
+use rutter_core::workspace::Workspace;
 use rutter_resources::agents::Sources;
 use rutter_resources::config::Config;
 use rutter_resources::library::Shelves;
@@ -18,7 +19,7 @@ use rutter_tools::SandboxRequest;
 use crate::active_agent::{self, ActiveAgent};
 use crate::client::Client;
 use crate::lineage::Lineage;
-use crate::place::Place;
+use crate::place;
 use crate::responder::Responder;
 use crate::settings::Settings;
 use crate::tool_world::ToolWorld;
@@ -48,8 +49,12 @@ pub struct World {
 
 impl World {
     /// Blocks.
-    pub fn resolve(client: Arc<Client>, place: &Place, session: &Session) -> Result<Self, Refusal> {
-        let (workspace, session) = (&place.workspace, &session.standing());
+    pub fn resolve(
+        client: Arc<Client>,
+        workspace: &Workspace,
+        session: &Session,
+    ) -> Result<Self, Refusal> {
+        let session = &session.standing();
         let settings = Settings::load(&client, workspace)?;
         let tools = ToolWorld::new(&client, workspace, session, &settings)?;
         let endpoint = settings.endpoint(&client, session)?;
@@ -64,7 +69,7 @@ impl World {
             policy,
             effort: settings.effort(&client, session),
             agent: ActiveAgent::default(),
-            agents: place.sources(&client, &settings),
+            agents: place::sources(&client, workspace, &settings),
             advisor: crate::plugins::decisions::advisor(&client, &settings),
             time_zone: time_zone.unwrap_or_else(TimeZone::system),
             notices: ignored.into_iter().collect(),

@@ -123,7 +123,7 @@ pub struct Flags {
     cwd: Option<PathBuf>,
     /// Give a new session or a fork a git worktree of its own
     #[arg(long, global = true, help_heading = GENERAL)]
-    worktree: bool,
+    pub worktree: bool,
     /// The Python that analyses run with
     #[arg(long, global = true, value_name = "PROGRAM", help_heading = GENERAL)]
     python: Option<PathBuf>,

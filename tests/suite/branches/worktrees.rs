@@ -56,6 +56,29 @@ fn a_fork_gets_the_files_as_they_stood_and_leaves_the_project_alone() {
 }
 
 #[test]
+fn it_has_its_checkouts_rules_and_folder_and_once_it_is_gone_a_fork_goes_on() {
+    let machine =
+        Machine::new([Reply::shell("git push"), Reply::shell("pwd"), Reply::say("Done.")]);
+    machine.write("src/note", "committed");
+    commit(&machine);
+    machine.write(".rutter/config.json", r#"{"permissions": {"deny": ["git push"]}}"#);
+    machine.rutter_bare(&["trust", "--yes"]).expect(0);
+    let lines = machine.run("Go", &["--worktree", "--cwd", "src"]).expect(0).lines();
+    assert_eq!(lines.field("tool_completed", "outcome"), ["denied", "succeeded"]);
+    let (id, folder) = (machine.last_session(), &lines.only("session_created")["workspace"]);
+    let folder = folder.as_str().unwrap();
+    assert_has(&machine.last_results()[1], &format!("{folder}/src"));
+    assert_has(
+        machine.rutter(&["resume", &id, "Go", "--worktree"]).only_error(),
+        "fork ID --worktree",
+    );
+
+    git(&machine, &["worktree", "remove", folder]);
+    assert_has(machine.rutter(&["resume", &id, "Go"]).only_error(), "rutter fork");
+    assert_eq!(machine.report(&["fork", &id])["workspace"], text(&machine.project));
+}
+
+#[test]
 fn a_new_session_gets_a_checkout_unless_it_is_refused() {
     let machine = Machine::new([Reply::shell("echo changed > note"), Reply::say("Done.")]);
     machine.write("note", "committed");

@@ -17,8 +17,8 @@ use rutter_tools::Masker;
 
 use super::Runtime;
 use crate::client::Client;
-use crate::journal::load_workspace;
 use crate::landmarks::Landmarks;
+use crate::place;
 use crate::settings::Settings;
 use crate::tool_world::provider_keys;
 
@@ -113,7 +113,7 @@ impl Runtime {
     ) -> Result<Masker, Refusal> {
         let (client, id) = (client.clone(), session.workspace_id.clone());
         let read = move |store: &Store| {
-            let (settings, _) = Settings::read(&client, &load_workspace(store, &id)?.0);
+            let (settings, _) = Settings::read(&client, &place::load(store, &id)?);
             Ok(Masker::new(provider_keys(&client, &settings)))
         };
         self.journal().with(read).await

@@ -43,7 +43,7 @@ impl Runtime {
             Scope::Session(id) => self.state(&self.find(id).await?).await?,
             Scope::Client | Scope::Workspace(_) => Arc::default(),
         };
-        let place = self.place_of(workspace.clone()).await?;
+        let place = workspace.clone();
         let (owner, asker) = (client.clone(), session.clone());
         let world = Arc::new(blocking(move || World::resolve(owner, &place, &asker)).await??);
         if world.endpoint.provider().is_none() {

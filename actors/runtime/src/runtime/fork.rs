@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rutter_core::event::{FilesChanged, ForkOrigin, SessionForked, SessionImported};
 use rutter_core::id::SessionId;
-use rutter_core::permission::Intent;
+use rutter_core::permission::{ClientKind, Intent};
 use rutter_core::protocol::{Fork, Relative, SessionDetail, SessionPatch};
-use rutter_core::refusal::Refusal;
+use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::session::{Command, Session};
 use rutter_core::text::one_line;
 use rutter_core::view::{Overview, SessionSummary};
@@ -20,7 +20,7 @@ use crate::client::Client;
 use crate::folds::overview_at;
 use crate::journal::session_stream;
 use crate::rewinding::Cut;
-use crate::services::{new_id, now};
+use crate::services::{blocking, new_id, now};
 use crate::timeline::Timeline;
 
 const TITLE_CHARS: usize = 180;
@@ -42,15 +42,12 @@ impl Runtime {
         client.authorise(Intent::Start)?;
         let (parent, id) = (self.find(id).await?, self.session_id_from(new_id()).await?);
         let mut inheritance = self.inheritance(&parent.id, &request).await?;
+        let (home, warnings) = self.home_for_fork(client, &parent).await?;
         if !(request.worktree || client.flags.worktree) {
-            let workspace = Workspace {
-                id: parent.workspace_id.clone(),
-                path: parent.workspace.clone(),
-                ..Workspace::default()
-            };
-            return self.branch(client, &parent, id, workspace, inheritance, request).await;
+            let fork = self.branch(client, &parent, id, home, inheritance, request).await?;
+            return Ok(SessionDetail { warnings, ..fork });
         }
-        let worktree = self.add_worktree(client, &parent.workspace_id, &id).await?;
+        let worktree = self.add_worktree(client, &home.id, &id).await?;
         let forked = async {
             let seq = inheritance.overview.seq;
             let warnings = self.furnish(client, &worktree, &parent, seq).await?;
@@ -68,6 +65,28 @@ impl Runtime {
     pub async fn family(&self, id: &str) -> Result<Vec<Relative>, Refusal> {
         let root = self.find(id).await?.root_id();
         Ok(family::tree(self.journal().with(move |store| catalog::family(store, &root)).await?))
+    }
+
+    /// Its parent's workspace or, if that is gone as a merged worktree is, the client's own.
+    async fn home_for_fork(
+        &self,
+        client: &Arc<Client>,
+        parent: &SessionSummary,
+    ) -> Result<(Workspace, Vec<String>), Refusal> {
+        let (id, path) = (parent.workspace_id.clone(), parent.workspace.clone());
+        let (folder, gone) = (path.clone(), format!("{} no longer exists", path.display()));
+        if blocking(move || folder.is_dir()).await? {
+            return Ok((Workspace { id, path, ..Workspace::default() }, Vec::new()));
+        }
+        // A browser is in no folder that its user chose for this.
+        if client.kind == ClientKind::Gateway {
+            let message =
+                format!("{gone}; run `rutter fork {}` in the folder to go on in", parent.id);
+            return Err(Refusal::new(ErrorCode::WorkspaceMissing, message));
+        }
+        let own = self.workspace_for_session(client, &client.cwd.to_string_lossy()).await?;
+        let warning = format!("{gone}, so the fork works in {}", own.path.display());
+        Ok((own, vec![warning]))
     }
 
     async fn inheritance(

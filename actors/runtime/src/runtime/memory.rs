@@ -23,7 +23,7 @@ impl Runtime {
         filter: MemoryFilter,
     ) -> Result<Page<Memory>, Refusal> {
         let (workspace, _) = self.situation(client, scope).await?;
-        let reach = Reach::Project(self.place_of(workspace).await?.project.path);
+        let reach = Reach::Project(workspace.project().path.clone());
         let MemoryFilter { offset, limit, .. } = filter;
         let query = Query {
             reach,
@@ -52,7 +52,7 @@ impl Runtime {
                 .about("type"));
         }
         let (owner, (workspace, session)) = (client.clone(), self.situation(client, scope).await?);
-        let project = self.place_of(workspace.clone()).await?.project.path;
+        let project = workspace.project().path.clone();
         if !blocking(move || Settings::load(&owner, &workspace))
             .await??
             .config

@@ -78,6 +78,7 @@ use crate::damage;
 use crate::folds;
 use crate::journal::Journal;
 use crate::memories::Memories;
+use crate::place;
 use crate::search::SearchIndex;
 use crate::services::{Services, blocking};
 use crate::session::{self, SessionActor};
@@ -273,7 +274,15 @@ impl Runtime {
         id: &WorkspaceId,
         command: Option<WorkspaceCommand>,
     ) -> Result<Workspace, Refusal> {
-        ask(|| self.workspace_actor(id), workspace::Execute(command)).await
+        self.with_checkout(ask(|| self.workspace_actor(id), workspace::Execute(command)).await?)
+            .await
+    }
+
+    async fn with_checkout(&self, workspace: Workspace) -> Result<Workspace, Refusal> {
+        match place::may_be_worktree(&workspace.path) {
+            true => self.journal().with(|store| place::with_checkout(store, workspace)).await,
+            false => Ok(workspace),
+        }
     }
 
     async fn ask_session<M, T>(

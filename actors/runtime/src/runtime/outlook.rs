@@ -6,13 +6,14 @@ use rutter_core::permission::{Intent, Preset};
 use rutter_core::protocol::{Outlook, PresetOffer};
 use rutter_core::refusal::Refusal;
 use rutter_core::session::Standing;
+use rutter_core::workspace::Workspace;
 use rutter_resources::agents::Agent;
 use rutter_resources::branch;
 
 use super::{Runtime, Scope};
 use crate::active_agent::{self, ActiveAgent};
 use crate::client::Client;
-use crate::place::Place;
+use crate::place;
 use crate::responder::Responder;
 use crate::services::blocking;
 use crate::settings::{EFFORTS, Settings};
@@ -38,15 +39,13 @@ impl Runtime {
         let (client, (workspace, mut session)) =
             (client.clone(), self.situation(client, scope).await?);
         session.overview.session.agent = agent.or(session.overview.session.agent);
-        let place = self.place_of(workspace).await?;
-        blocking(move || look(&client, &place, &session)).await
+        blocking(move || look(&client, &workspace, &session)).await
     }
 }
 
-fn look(client: &Client, place: &Place, session: &Standing) -> Outlook {
-    let workspace = &place.workspace;
+fn look(client: &Client, workspace: &Workspace, session: &Standing) -> Outlook {
     let (settings, broken) = Settings::salvage(client, workspace);
-    let agents = &place.sources(client, &settings);
+    let agents = &place::sources(client, workspace, &settings);
     let cwd = working_folder(client, workspace);
     let endpoint = settings.endpoint(client, session);
     let fallback = endpoint
@@ -92,8 +91,8 @@ fn look(client: &Client, place: &Place, session: &Standing) -> Outlook {
         permissions: session.policy(&policy).restricted(&agent.definition.restriction),
         needs_trust: settings.untrusted.is_some()
             || settings.untrusted_mcp.is_some()
-            || (agents.project == workspace.path
-                && (agents.needs_trust() || has_untrusted_prompts())),
+            || agents.needs_trust()
+            || has_untrusted_prompts(),
         memory: settings.config.builtin_plugins.memory.enabled,
         plugins: settings.plugins.iter().map(|plugin| plugin.name().to_owned()).collect(),
         problem,

@@ -289,9 +289,8 @@ impl Runtime {
             client.clone(),
             self.ask_workspace(&session.overview.session.workspace_id, None).await?,
         );
-        let place = self.place_of(workspace).await?;
         let world = blocking(move || {
-            let world = World::resolve(client, &place, &session)?;
+            let world = World::resolve(client, &workspace, &session)?;
             // The run looks its agent up again. This is to refuse a prompt that could not start.
             if let Some(id) = &session.overview.session.agent {
                 active_agent::find(&world.agents, id)?;

@@ -22,6 +22,7 @@ use super::drafts::check_request;
 use super::{Runtime, Scope};
 use crate::client::Client;
 use crate::own_files;
+use crate::place;
 use crate::services::blocking;
 use crate::settings::Settings;
 use crate::world::shelves;
@@ -149,9 +150,9 @@ impl Runtime {
     ) -> Result<SkillSaved, Refusal> {
         client.authorise(Intent::Manage)?;
         library::check_draft(&request.draft)?;
-        let (client, place) = (client.clone(), self.place_in(client, scope).await?);
+        let (client, workspace) = (client.clone(), self.situation(client, scope).await?.0);
         let saved = blocking(move || {
-            let (project, _) = place.read(&client);
+            let (project, _) = place::read(&client, &workspace);
             let home = locations::absolute_path_in(&client.env, "HOME");
             let is_projects =
                 request.scope == AgentScope::Project && home.as_ref() != Some(&project.project);
@@ -174,9 +175,9 @@ impl Runtime {
         client: &Arc<Client>,
         scope: Scope<'_>,
     ) -> Result<(Shelves, Settings), Refusal> {
-        let (client, place) = (client.clone(), self.place_in(client, scope).await?);
+        let (client, workspace) = (client.clone(), self.situation(client, scope).await?.0);
         blocking(move || {
-            let (project, settings) = place.read(&client);
+            let (project, settings) = place::read(&client, &workspace);
             (shelves(&client, &project, &settings.config), settings)
         })
         .await

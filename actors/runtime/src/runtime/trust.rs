@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rutter_core::id::{Digest, WorkspaceId};
+use rutter_core::id::Digest;
 use rutter_core::permission::{Intent, Policy, authorise};
 use rutter_core::protocol::{ResourceScope, WorkspaceInfo};
 use rutter_core::refusal::Refusal;
@@ -12,7 +12,7 @@ use rutter_resources::config::Config;
 use rutter_resources::mcp::Transport;
 
 use super::Runtime;
-use super::workspaces::project_config;
+use super::workspaces::{describe, project_config};
 use crate::client::Client;
 use crate::servers::{Muster, Roster};
 use crate::services::blocking;
@@ -27,10 +27,10 @@ impl Runtime {
         shown: Digest,
     ) -> Result<WorkspaceInfo, Refusal> {
         client.authorise(Intent::Manage)?;
-        let (client, workspace) = (client.clone(), self.opened(id).await?);
-        let (id, config, owner) = (workspace.id.clone(), shown.clone(), client.clone());
-        blocking(move || check(&owner, workspace, shown)).await??;
-        self.change_trust(&client, &id, WorkspaceCommand::Trust { config }).await
+        let workspace = self.opened(id).await?;
+        let (project, config, owner) = (workspace.project().clone(), shown.clone(), client.clone());
+        blocking(move || check(&owner, project, shown)).await??;
+        self.change_trust(client, workspace, WorkspaceCommand::Trust { config }).await
     }
 
     pub async fn revoke_trust(
@@ -39,16 +39,18 @@ impl Runtime {
         id: &str,
     ) -> Result<WorkspaceInfo, Refusal> {
         client.authorise(Intent::Manage)?;
-        self.change_trust(client, &self.opened(id).await?.id, WorkspaceCommand::RevokeTrust).await
+        self.change_trust(client, self.opened(id).await?, WorkspaceCommand::RevokeTrust).await
     }
 
     async fn change_trust(
         &self,
         client: &Arc<Client>,
-        id: &WorkspaceId,
+        workspace: Workspace,
         command: WorkspaceCommand,
     ) -> Result<WorkspaceInfo, Refusal> {
-        let workspace = self.change_workspace(id, command).await?;
+        self.ask_workspace(&workspace.project().id, Some(command)).await?;
+        let workspace = self.ask_workspace(&workspace.id, None).await?;
+        let workspace = self.journal().with(|store| describe(store, workspace)).await?;
         if !workspace.trusted {
             // A broken configuration is reported when it is next used.
             _ = self.muster(client, workspace.workspace.clone(), Muster::Prune).await;

@@ -18,9 +18,9 @@ use super::Runtime;
 use crate::catalog::{self, SessionFilter};
 use crate::client::Client;
 use crate::journal::{self, WORKSPACE_STREAMS};
-use crate::own_files;
 use crate::services::blocking;
 use crate::tool_world::working_folder;
+use crate::{own_files, place};
 
 impl Runtime {
     /// `archived` is `None` to list both kinds.
@@ -77,7 +77,7 @@ impl Runtime {
         let path = if global {
             own_files::config_home(client)?.join(locations::CONFIG_FILE)
         } else {
-            locations::project_config(&self.locate_client(client).await?.path)
+            locations::project_config(&self.locate_client(client).await?.project().path)
         };
         blocking(move || match write_example(&path) {
             Ok(created) => Ok(SetupResult { path, created }),
@@ -106,7 +106,7 @@ impl Runtime {
         let path = path.await?.ok_or_else(missing)?;
         let id = WorkspaceId::of(&path);
         let known = self.ask_workspace(&id, None).await?;
-        Ok(Workspace { id, path, ..known })
+        self.with_checkout(Workspace { id, path, ..known }).await
     }
 
     pub(super) async fn opened(&self, id: &str) -> Result<Workspace, Refusal> {
@@ -153,10 +153,11 @@ impl Runtime {
 }
 
 pub(super) fn describe(store: &Store, workspace: Workspace) -> Result<WorkspaceInfo, Error> {
+    let workspace = place::with_checkout(store, workspace)?;
     let config = project_config(&workspace);
     let trusted = config
         .as_ref()
-        .is_some_and(|config| workspace.trusted_config.as_ref() == Some(&config.hash));
+        .is_some_and(|config| workspace.project().trusted_config.as_ref() == Some(&config.hash));
     let newest =
         SessionFilter { workspace: Some(workspace.id.clone()), limit: 1, ..Default::default() };
     let used_at = catalog::list(store, &newest)?.items.pop().map(|session| session.updated_at);
@@ -172,6 +173,7 @@ pub(super) fn describe(store: &Store, workspace: Workspace) -> Result<WorkspaceI
 
 /// Blocks.
 pub(super) fn project_config(workspace: &Workspace) -> Option<ProjectConfig> {
+    let workspace = workspace.project();
     let files = ProjectFiles::read(&workspace.path).ok()?;
     let (hash, mcp) = (files.hash(), files.mcp.ok().flatten().map(|file| file.text));
     let agents = agents::project_files(&workspace.path);

@@ -12,7 +12,7 @@ use rutter_resources::config::GoalSettings;
 use super::work::at_once;
 use super::{SessionActor, Sponsor};
 use crate::client::Client;
-use crate::place::Place;
+use crate::place;
 use crate::services::{blocking, new_id};
 use crate::world::World;
 
@@ -65,8 +65,8 @@ impl SessionActor {
         let client = sponsor.world.client.clone();
         async move {
             let id = session.overview.session.workspace_id.clone();
-            let place = journal.with(move |store| Place::load(store, &id)).await?;
-            let world = blocking(move || World::resolve(client, &place, &session)).await??;
+            let workspace = journal.with(move |store| place::load(store, &id)).await?;
+            let world = blocking(move || World::resolve(client, &workspace, &session)).await??;
             require_goals(&world.config.goal).map(|()| world)
         }
     }

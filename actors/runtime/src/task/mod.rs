@@ -17,7 +17,7 @@ use rutter_core::session::{Command, Session, TaskCommand, WakeUp};
 use rutter_tools::{Background, Ending, Exit, Launch};
 
 use crate::activity::Busy;
-use crate::place::Place;
+use crate::place;
 use crate::services::{Services, blocking};
 use crate::session::{SessionLink, TaskOver};
 use crate::world::World;
@@ -132,8 +132,10 @@ impl Task {
         }
         let (client, session) = (self.world.client.clone(), self.session.current());
         let id = session.overview.session.workspace_id.clone();
-        let place = self.services.journal.with(move |store| Place::load(store, &id)).await.ok()?;
-        let world = blocking(move || World::resolve(client, &place, &session)).await.ok()?.ok()?;
+        let workspace =
+            self.services.journal.with(move |store| place::load(store, &id)).await.ok()?;
+        let world =
+            blocking(move || World::resolve(client, &workspace, &session)).await.ok()?.ok()?;
         Some(Arc::new(world))
     }
 }

@@ -41,6 +41,12 @@ pub async fn run(args: RunArgs, flags: &Flags) -> anyhow::Result<Exit> {
 
 pub async fn resume(args: ResumeArgs, flags: &Flags) -> anyhow::Result<Exit> {
     check_detach(&args.prompt, flags)?;
+    if flags.worktree {
+        return Err(Usage(
+            "a session stays in its folder; use `rutter fork ID --worktree`".to_owned(),
+        )
+        .into());
+    }
     let (id, words) = match args.words.split_first().filter(|_| !args.last) {
         Some((id, words)) => (Some(id), words),
         None => (None, args.words.as_slice()),
@@ -72,15 +78,20 @@ pub async fn resume(args: ResumeArgs, flags: &Flags) -> anyhow::Result<Exit> {
             Some(id) => host.session(id).await?.session.id,
             None => latest_session(host, flags).await?,
         };
+        // Before anything is changed, since it may be refused.
+        let prompt = match draft {
+            Some(draft) => Some(draft.upload(host).await?),
+            None => None,
+        };
         apply_agent_flag(host, session.as_str(), flags).await?;
         for criterion in criteria {
             host.set_criterion(session.as_str(), &criterion.into()).await?;
         }
         let signals = Signals::listen()?;
-        let (receipt, request) = match draft {
-            Some(draft) => {
+        let (receipt, request) = match prompt {
+            Some(prompt) => {
                 let delivery = if args.follow_up { Delivery::FollowUp } else { Delivery::Steer };
-                let prompt = Prompt { delivery, ..draft.upload(host).await? };
+                let prompt = Prompt { delivery, ..prompt };
                 (host.prompt(session.as_str(), &prompt).await?, Some(prompt.request_id))
             }
             None => {

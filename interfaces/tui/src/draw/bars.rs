@@ -42,6 +42,9 @@ pub fn header(app: &App, width: u16) -> Line<'static> {
     ];
     let branch = app.outlook.as_ref().and_then(|outlook| outlook.branch.as_ref());
     pieces.extend(branch.map(|branch| piece(Side::Left, 7, branch, theme.dim)));
+    if identity.flags.worktree && app.session.is_none() {
+        pieces.push(piece(Side::Left, 8, "in a new worktree", theme.accent));
+    }
     if let Some(session) = &app.session {
         pieces.extend(
             session

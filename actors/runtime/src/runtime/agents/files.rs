@@ -14,6 +14,7 @@ use rutter_tools::real_path;
 
 use crate::client::Client;
 use crate::own_files;
+use crate::place;
 use crate::runtime::{Runtime, Scope};
 use crate::services::blocking;
 
@@ -126,8 +127,8 @@ impl Runtime {
     }
 
     async fn shelves(&self, client: &Arc<Client>, scope: Scope<'_>) -> Result<Shelves, Refusal> {
-        let (owner, place) = (client.clone(), self.place_in(client, scope).await?);
-        let (sources, _) = blocking(move || place.read(&owner)).await?;
+        let (owner, workspace) = (client.clone(), self.situation(client, scope).await?.0);
+        let (sources, _) = blocking(move || place::read(&owner, &workspace)).await?;
         let directories = AgentDirectories {
             project: sources.project.join(SHARED_FOLDER),
             global: sources.personal.iter().find(|folder| folder.ends_with(SHARED_FOLDER)).cloned(),

@@ -15,7 +15,7 @@ use rutter_resources::agents::Agent;
 use super::{Runtime, Scope};
 use crate::active_agent;
 use crate::client::Client;
-use crate::place::Place;
+use crate::place;
 use crate::services::blocking;
 
 impl Runtime {
@@ -24,9 +24,9 @@ impl Runtime {
         client: &Arc<Client>,
         scope: Scope<'_>,
     ) -> Result<AgentList, Refusal> {
-        let (client, place) = (client.clone(), self.place_in(client, scope).await?);
+        let (client, workspace) = (client.clone(), self.situation(client, scope).await?.0);
         blocking(move || {
-            let (sources, settings) = place.read(&client);
+            let (sources, settings) = place::read(&client, &workspace);
             let catalog = sources.load();
             let mut warnings: Vec<_> = catalog.warnings.iter().map(ToString::to_string).collect();
             if !catalog.untrusted.is_empty() {
@@ -48,18 +48,6 @@ impl Runtime {
         .await
     }
 
-    pub(super) async fn place_in(
-        &self,
-        client: &Arc<Client>,
-        scope: Scope<'_>,
-    ) -> Result<Place, Refusal> {
-        self.place_of(self.situation(client, scope).await?.0).await
-    }
-
-    pub(super) async fn place_of(&self, workspace: Workspace) -> Result<Place, Refusal> {
-        self.journal().with(move |store| Place::of(store, workspace)).await
-    }
-
     /// The id of the agent that a user names, if they may choose it.
     pub(super) async fn choose_agent(
         &self,
@@ -67,8 +55,10 @@ impl Runtime {
         workspace: &Workspace,
         name: String,
     ) -> Result<String, Refusal> {
-        let (client, place) = (client.clone(), self.place_of(workspace.clone()).await?);
-        Ok(blocking(move || active_agent::choose(&place.read(&client).0, &name)).await??.id)
+        let (client, workspace) = (client.clone(), workspace.clone());
+        Ok(blocking(move || active_agent::choose(&place::read(&client, &workspace).0, &name))
+            .await??
+            .id)
     }
 
     /// The agent of a new session. `None` for the default.
@@ -78,9 +68,9 @@ impl Runtime {
         workspace: &Workspace,
         named: Option<String>,
     ) -> Result<Option<String>, Refusal> {
-        let (client, place) = (client.clone(), self.place_of(workspace.clone()).await?);
+        let (client, workspace) = (client.clone(), workspace.clone());
         let agent = blocking(move || {
-            let (sources, settings) = place.read(&client);
+            let (sources, settings) = place::read(&client, &workspace);
             let id =
                 named.unwrap_or_else(|| active_agent::default_id(&client, &settings, &sources));
             active_agent::choose(&sources, &id)

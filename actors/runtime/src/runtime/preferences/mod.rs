@@ -39,7 +39,7 @@ impl Runtime {
         let named = client.flags.config.as_ref().map(|path| client.cwd.join(path));
         Ok(SettingsFiles {
             user: home.join(locations::CONFIG_FILE),
-            project: named.unwrap_or_else(|| locations::project_config(&workspace.path)),
+            project: named.unwrap_or_else(|| locations::project_config(&workspace.project().path)),
             credentials: home.join(locations::CREDENTIALS_FILE),
         })
     }

@@ -60,7 +60,9 @@ impl Job {
             .receipt
             .ok_or_else(|| rutter_client::Error::Unreadable("it has no receipt".to_owned()))?;
         if !folder.starts_with(&created.session.workspace) {
-            output::note(&format!("working in {}", created.session.workspace.display()));
+            let branch = host.outlook(Some(created.session.id.as_str())).await?.branch;
+            let branch = branch.map(|name| format!(", on the branch {name}")).unwrap_or_default();
+            output::note(&format!("working in {}{branch}", created.session.workspace.display()));
         }
         // From the first event, so that a new session's output is all of its log.
         Ok(Self {
