@@ -54,6 +54,8 @@ fn a_verified_script_bears_out_a_claim_and_having_no_criteria_is_no_pass() {
         json!([])
     );
     assert_has(&machine.run("Go", &["--proof"]).expect(11).stderr, "no criteria");
+    machine.model.push([Reply::shell("ls"), Reply::say("All tests pass.")]);
+    assert_ne!(ledger(&machine.run("Go", &["--verify", "ls"]).expect(0))["divergences"], json!([]));
 }
 
 #[test]
@@ -122,7 +124,12 @@ fn a_verify_belongs_to_the_criterion_before_it_and_bad_criteria_start_nothing() 
         "slip.json",
         r#"[{"text": "x", "verifier": {"kind": "file", "path": "x", "patern": "y"}}]"#,
     );
+    machine.write(
+        "astray.json",
+        r#"[{"text": "x", "verifier": {"kind": "file", "path": "x"}, "pattern": "y"}]"#,
+    );
     for (args, problem) in [
+        (["--proof-file", "astray.json"], "belongs inside"),
         (["--proof-file", "slip.json"], "no \"patern\", only path, sha256, pattern"),
         (["--criterion", " "], "text needs 1 to"),
         (["--proof-file", "bad.json"], "inside the project"),

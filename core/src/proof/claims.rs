@@ -13,6 +13,7 @@ use crate::tool::UiBlock;
 
 const MAX_CLAIMS: usize = 10;
 const CLAIM_CHARS: usize = 200;
+const SCRIPT_RUNNERS: [&str; 8] = ["sh", "bash", "make", "just", "npm", "pnpm", "yarn", "tox"];
 const SUCCESS: &[&str] = &[
     "pass",
     "passes",
@@ -64,7 +65,7 @@ impl Checks {
         let mut found: Vec<ProofDivergence> = Vec::new();
         // A script with a name of its own, such as `./check.sh`, may well run the tests.
         let has_general_check = proof.criteria.iter().any(|state| {
-            matches!(state.criterion.verifier, Verifier::Command { .. })
+            matches!(&state.criterion.verifier, Verifier::Command { command, .. } if is_script(command))
                 && state.status == CriterionStatus::Verified
                 && Topic::of(state).is_empty()
         });
@@ -137,6 +138,13 @@ impl Topic {
         let subject = criterion.verifier.subject().unwrap_or_default();
         Self::all_in(&words(&format!("{} {subject}", criterion.text)))
     }
+}
+
+fn is_script(command: &str) -> bool {
+    let program = command.split_whitespace().next().unwrap_or_default();
+    program.starts_with('.')
+        || !program.starts_with('/') && program.contains('/')
+        || SCRIPT_RUNNERS.contains(&program)
 }
 
 /// Those outside code fences.

@@ -15,6 +15,8 @@ use crate::text::one_line;
 
 const MAX_TEXT_CHARS: usize = 500;
 const MAX_FIELD_CHARS: usize = 2_000;
+const COMMAND_KEYS: [&str; 4] = ["command", "cwd", "successExitCodes", "outputPattern"];
+const FILE_KEYS: [&str; 3] = ["path", "sha256", "pattern"];
 const MAX_GLOBS: usize = 20;
 const MAX_PATTERN_BYTES: usize = 1 << 20;
 
@@ -140,8 +142,8 @@ impl Criterion {
 impl Verifier {
     fn check_keys(given: &Value) -> Result<(), String> {
         let known: &[&str] = match given["kind"].as_str() {
-            Some("command") => &["command", "cwd", "successExitCodes", "outputPattern"],
-            Some("file") => &["path", "sha256", "pattern"],
+            Some("command") => &COMMAND_KEYS,
+            Some("file") => &FILE_KEYS,
             Some("data-check") => &["source", "datasetId", "check", "column", "expected"],
             Some("plugin") => &["name", "input"],
             _ => return Ok(()),
@@ -155,6 +157,16 @@ impl Verifier {
     pub fn command(command: impl Into<String>) -> Self {
         let command = command.into();
         Self::Command { command, cwd: None, success_exit_codes: Vec::new(), output_pattern: None }
+    }
+
+    /// Its other conditions, such as its exit codes, stay.
+    pub fn with_command(&self, new: String) -> Self {
+        let mut changed = self.clone();
+        match &mut changed {
+            Self::Command { command, .. } => *command = new,
+            _ => changed = Self::command(new),
+        }
+        changed
     }
 
     /// Whether the host checks it by itself, by reading a file.
@@ -221,7 +233,12 @@ impl Verifier {
 /// do not know, but here a misspelt one would leave a check that passes too easily.
 pub fn strictly<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<T, D::Error> {
     let given = Value::deserialize(input)?;
-    let listed = given.as_array().into_iter().flatten().map(|criterion| &criterion["verifier"]);
+    let criteria = || given.as_array().into_iter().flatten();
+    let is_astray = |key: &&&str| criteria().any(|criterion| criterion.get(key).is_some());
+    if let Some(key) = COMMAND_KEYS.iter().chain(&FILE_KEYS).find(is_astray) {
+        return Err(D::Error::custom(format!("{key:?} belongs inside `verifier`")));
+    }
+    let listed = criteria().map(|criterion| &criterion["verifier"]);
     listed.chain([&given]).try_for_each(Verifier::check_keys).map_err(D::Error::custom)?;
     serde_json::from_value(given).map_err(D::Error::custom)
 }

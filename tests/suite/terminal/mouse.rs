@@ -28,7 +28,7 @@ fn wait_until_copied(terminal: &Pty, text: &str) {
 }
 
 #[test]
-fn a_drag_copies_from_a_margin_or_a_panel_and_a_menu_takes_two_clicks() {
+fn a_drag_copies_from_a_margin_or_a_panel_and_a_menu_takes_a_double_click() {
     let machine = Machine::new([
         Reply::say("High water."),
         Reply::shell("echo 潮 >tide"),
@@ -52,6 +52,8 @@ fn a_drag_copies_from_a_margin_or_a_panel_and_a_menu_takes_two_clicks() {
     terminal.wait_until("the refusal is selected", |screen| {
         screen.lines().any(|line| line.contains('❯') && line.contains("No, and say"))
     });
+    press(&terminal, UP, &["❯"]);
+    drag(&terminal, no, no);
     drag(&terminal, no, no);
     terminal.wait_for("What should it do instead?");
     press(&terminal, "One\nTwo", &["› One\n   Two"]);

@@ -42,8 +42,8 @@ fn a_plan_is_amended_kept_and_started_and_its_proof_is_reviewed() {
     press(&terminal, "4", &["Which command checks it?", "› grep hi hello"]);
     press(&terminal, ESC, &["Criterion c1"]);
     press(&terminal, "5", &["make it stale?"]);
-    press(&terminal, "src, docs\r", &["2. Add a criterion"]);
-    press(&terminal, "1", &["Scope: src, docs"]);
+    press(&terminal, "src,*.{c,h}\r", &["2. Add a criterion"]);
+    press(&terminal, "1", &["Scope: src, *.{c,h}"]);
     press(&terminal, "1", &["Why does it not apply?"]);
     press(&terminal, "No file\r", &["not applicable: No file"]);
     assert_not_driven(&terminal);

@@ -122,12 +122,9 @@ impl App {
             "Change its scope",
             "Changes where make it stale? Folders or globs, with commas",
             scope.join(", "),
-            |_, typed| {
-                let globs = typed.split(", ").map(str::trim).filter(|glob| !glob.is_empty());
-                CriterionPatch {
-                    scope: Some(globs.map(str::to_owned).collect()),
-                    ..CriterionPatch::default()
-                }
+            |_, typed| CriterionPatch {
+                scope: Some(globs_in(&typed)),
+                ..CriterionPatch::default()
             },
         ));
         rows.push(row("Remove", |app, id| {
@@ -161,15 +158,20 @@ impl App {
     }
 }
 
-/// Its other conditions, such as its exit codes, stay.
 fn with_command(criterion: &Criterion, typed: String) -> CriterionPatch {
-    let mut verifier = criterion.verifier.clone();
-    match &mut verifier {
-        _ if typed.is_empty() => verifier = Verifier::Manual,
-        Verifier::Command { command, .. } => *command = typed,
-        _ => verifier = Verifier::command(typed),
-    }
+    let verifier =
+        if typed.is_empty() { Verifier::Manual } else { criterion.verifier.with_command(typed) };
     CriterionPatch { verifier: Some(verifier), ..CriterionPatch::default() }
+}
+
+/// A comma within braces is part of a glob.
+fn globs_in(typed: &str) -> Vec<String> {
+    let mut depth = 0;
+    let globs = typed.split(|letter| {
+        depth += i32::from(letter == '{') - i32::from(letter == '}');
+        letter == ',' && depth <= 0
+    });
+    globs.map(str::trim).filter(|glob| !glob.is_empty()).map(str::to_owned).collect()
 }
 
 fn describe(state: &CriterionState) -> String {

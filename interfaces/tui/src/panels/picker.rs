@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::text::{Line, Span};
@@ -12,6 +13,7 @@ use super::{Outcome, Panel, Sheet, window};
 use crate::app::App;
 
 const MOST_ROWS: usize = 12;
+const DOUBLE_CLICK: Duration = Duration::from_millis(500);
 
 type Choose = Rc<dyn Fn(&mut App)>;
 type MakeRow = Box<dyn Fn(&str) -> Row>;
@@ -33,7 +35,8 @@ pub struct Picker {
     escape: Option<(&'static str, Choose)>,
     /// The line of the first row that was last drawn, and the rows that were.
     drawn: (usize, Range<usize>),
-    clicked: Option<usize>,
+    /// When the selected row was clicked, if that is how it was selected.
+    clicked: Option<Instant>,
 }
 
 pub struct Row {
@@ -147,7 +150,7 @@ impl Picker {
             self.rows.push(row(query.trim()));
             self.shown.push(self.listed);
         }
-        self.selected = 0;
+        (self.selected, self.clicked) = (0, None);
     }
 
     fn step(&mut self, by: isize) {
@@ -211,6 +214,7 @@ impl Panel for Picker {
         };
         let choose =
             |row: Option<&Row>| then(row.map(|row| row.choose.clone())).unwrap_or(Outcome::Stay);
+        self.clicked = None;
         let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
         match key.code {
             KeyCode::Enter => return choose(self.row_at(self.selected)),
@@ -259,6 +263,9 @@ impl Panel for Picker {
             self.shown.len(),
             MOST_ROWS.min(rows.saturating_sub(extras)).max(1),
         );
+        // The row stays under the mouse.
+        let is_held = self.clicked.is_some() && self.drawn.1.len() == visible.len();
+        let visible = if is_held { self.drawn.1.clone() } else { visible };
         let mut lines =
             self.body_lines(width, rows.saturating_sub(extras + visible.len().max(1)), theme);
         let field_row = self.filter.is_some().then_some(lines.len());
@@ -301,14 +308,15 @@ impl Panel for Picker {
         Sheet { title: self.title.clone(), lines, field_row, hints }
     }
 
-    /// It takes a second click to choose, since the first may only be meant for the window.
+    /// It takes a double click to choose, since a single one may only be meant for the window.
     fn click(&mut self, line: usize) -> Outcome {
         let (first_line, mut rows) = self.drawn.clone();
         let Some(position) = line.checked_sub(first_line).and_then(|row| rows.nth(row)) else {
             return Outcome::Stay;
         };
-        let is_second =
-            self.clicked.replace(position) == Some(position) && self.selected == position;
+        let is_recent =
+            self.clicked.replace(Instant::now()).is_some_and(|at| at.elapsed() < DOUBLE_CLICK);
+        let is_second = is_recent && self.selected == position;
         self.selected = position;
         match self.row_at(position).filter(|_| is_second).map(|row| row.choose.clone()) {
             Some(choose) => Outcome::Then(Box::new(move |app| choose(app))),

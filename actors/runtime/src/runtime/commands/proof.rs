@@ -41,7 +41,12 @@ impl Runtime {
             "edit" => {
                 let Criterion { text, verifier, .. } = parse(&words)?;
                 let text = Some(text).filter(|_| !words.starts_with("-- "));
-                let verifier = Some(verifier).filter(|verifier| *verifier != Verifier::Manual);
+                let criteria = self.proof(None, id).await?.proof.criteria;
+                let before = criteria.into_iter().find(|state| state.criterion_id == criterion);
+                let changed = before.zip(verifier.subject());
+                let verifier = changed.map(|(state, command)| {
+                    state.criterion.verifier.with_command(command.to_owned())
+                });
                 set(CriterionPatch { text, verifier, ..edit }).await?
             }
             "require" => set(CriterionPatch { required: Some(true), ..edit }).await?,
