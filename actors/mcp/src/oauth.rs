@@ -291,6 +291,11 @@ async fn greet(visitor: TcpStream, state: Option<&str>) -> io::Result<Option<Str
     Ok(address.map(String::from))
 }
 
+pub(crate) fn is_answer_to(page: &str, redirect: &str) -> bool {
+    let [asked, answered] = [page, redirect.trim()].map(|text| state_of(&Url::parse(text).ok()?));
+    asked.is_some() && asked == answered
+}
+
 fn state_of(address: &Url) -> Option<String> {
     address.query_pairs().find(|(name, _)| name == "state").map(|(_, state)| state.into_owned())
 }

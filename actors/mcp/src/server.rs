@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::connection::{Connection, Fault, Link};
-use crate::oauth::SignIn;
+use crate::oauth::{SignIn, is_answer_to};
 use crate::{Offer, TokenFile};
 
 /// `npx` may have to download the server first.
@@ -54,6 +54,8 @@ pub struct Status {
     /// When the user, or a first use, last started it.
     pub started_at: Instant,
     pub(crate) link: Option<Link>,
+    /// The page of the latest sign-in.
+    sign_in_page: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,6 +101,7 @@ impl Server {
             offer: known.unwrap_or_default(),
             started_at: Instant::now(),
             link: None,
+            sign_in_page: String::new(),
         };
         let ((publisher, status), (orders, inbox)) =
             (watch::channel(first), mpsc::channel(ORDER_BACKLOG));
@@ -170,8 +173,15 @@ impl Server {
     }
 
     /// For a browser on another machine, which cannot reach the address that it is sent to.
-    pub fn finish_sign_in(&self, redirect: String) {
+    /// After a wrong one, the sign-in goes on waiting.
+    pub fn finish_sign_in(&self, redirect: String) -> Result<(), &'static str> {
+        if !is_answer_to(&self.status().sign_in_page, &redirect) {
+            return Err(
+                "that is not the address that the browser ended at; copy all of it from the address bar",
+            );
+        }
         self.order(Order::Redirect(redirect));
+        Ok(())
     }
 
     pub(crate) fn order(&self, order: Order) {
@@ -296,6 +306,7 @@ impl Keeper {
                 return None;
             }
         };
+        self.status.send_modify(|status| status.sign_in_page = sign_in.page().to_owned());
         _ = reply.send(Ok(sign_in.page().to_owned()));
         let redirect = tokio::select! {
             redirect = sign_in.redirect() => redirect,

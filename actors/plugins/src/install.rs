@@ -1,6 +1,7 @@
 //! A plugin is fetched into staging and checked there. Installing it is one rename.
 
 use std::cmp::Ordering;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -79,8 +80,12 @@ impl Depot {
     fn locate(&self, typed: &str) -> Result<(Source, Receipt), Refusal> {
         let Some(source) = Source::typed(typed, self) else { return self.look_up(typed) };
         // A project's `docs` folder must not hide a catalog's plugin of that name.
-        let may_be_name =
-            matches!(&source, Source::Path(path) if path.is_dir() && !path.join(MANIFEST).exists());
+        let is_no_plugin = |path: &Path| {
+            path.is_dir()
+                && !path.join(MANIFEST).exists()
+                && Plugin::read(path).describe().parts.is_empty()
+        };
+        let may_be_name = matches!(&source, Source::Path(path) if is_no_plugin(path));
         if may_be_name && let Ok(found) = self.look_up(typed) {
             return Ok(found);
         }
@@ -160,16 +165,21 @@ pub fn change(installed: Option<&Plugin>, offered: Option<&str>) -> PluginChange
     }
 }
 
-/// The size of a folder's files, and a digest of their paths and contents.
+/// The size of a folder's files, and a digest of their paths, modes and contents.
 fn measure(root: &Path) -> io::Result<(u64, Digest)> {
     let (mut bytes, mut listing) = (0, String::new());
     for entry in walkdir::WalkDir::new(root).sort_by_file_name() {
         let entry = entry?;
-        if entry.file_type().is_file() {
-            let (path, content) = (entry.path(), fs::read(entry.path())?);
-            bytes += content.len() as u64;
-            listing += &format!("{:?} {}\n", path.strip_prefix(root), Digest::of(content));
-        }
+        let (path, kind) = (entry.path(), entry.file_type());
+        let content = match kind {
+            _ if kind.is_symlink() => fs::read_link(path)?.into_os_string().into_encoded_bytes(),
+            _ if kind.is_file() => fs::read(path)?,
+            _ => continue,
+        };
+        let is_executable = entry.metadata()?.permissions().mode() & 0o100 != 0;
+        bytes += content.len() as u64;
+        listing +=
+            &format!("{:?} {is_executable} {}\n", path.strip_prefix(root), Digest::of(content));
     }
     Ok((bytes, Digest::of(listing)))
 }

@@ -78,10 +78,11 @@ async fn refuse_command(text: &str, host: &Host) -> anyhow::Result<()> {
     let Some(name) = text.strip_prefix('/').and_then(|line| line.split_whitespace().next()) else {
         return Ok(());
     };
+    let name = name.to_lowercase();
     let commands = host.commands(None).await?.items;
     let mut built_in = commands.iter().filter(|command| command.source.is_none());
-    let is_command = built_in
-        .any(|command| command.name == name || command.aliases.iter().any(|alias| alias == name));
+    let is_command =
+        built_in.any(|command| command.name == name || command.aliases.contains(&name));
     let instead = if name == "goal" {
         "use --goal or --continue-goal"
     } else {

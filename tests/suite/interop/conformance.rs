@@ -36,6 +36,8 @@ async fn passes(scenario: &str) {
     for round in 0..MOST_SIGN_INS {
         if client.check_mcp_servers(None).await.unwrap().items[0].state == McpState::NeedsSignIn {
             let Ok(started) = client.mcp_login(None, "s", None).await else { break };
+            let cut_short = "http://localhost/callback?code=a&state=b".to_owned();
+            assert!(client.mcp_login(None, "s", Some(cut_short)).await.is_err());
             ureq::get(&started.url.unwrap()).config().proxy(None).build().call().unwrap();
         }
         let server = client.check_mcp_servers(None).await.unwrap().items.remove(0);

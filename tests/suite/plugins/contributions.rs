@@ -102,7 +102,7 @@ async fn a_decider_leads_a_dashboard_and_the_rules_stand_in_when_it_cannot() {
         assert_eq!(machine.export().field("decision_made", "outcome"), outcomes);
         assert_has(
             &client.slash("decisions", "").await,
-            if body == slow { "circuit is open" } else { "In this session: 1" },
+            if body == slow { "did not answer within" } else { "In this session: 1" },
         );
     }
 }
@@ -127,6 +127,8 @@ fn a_provider_is_signed_in_to_renewed_and_signed_out_of_and_no_token_reaches_a_p
         run().expect(0);
         assert_eq!(machine.last_turn().headers["authorization"], format!("Bearer {token}"));
     }
+    let listed = browser.post("/api/providers/harbour-ai/check", json!({"values": {}}));
+    assert_eq!(listed.ok()["items"][0]["id"], "scripted");
     for path in [
         "/api/plugins",
         "/api/providers",

@@ -41,6 +41,10 @@ fn a_server_is_found_installed_with_its_key_kept_apart_and_checked() {
     assert!(!machine.read(".mcp.json").contains(KEY) && machine.read("started").is_empty());
     assert_has(&mcp(&["doctor"]).expect(0).stdout, "connected");
     assert_eq!(machine.read("started"), format!("-y tides@1.2.0 {KEY}\n"));
+    let (_served, browser) = machine.browse(&[]);
+    let again = json!({"server": "org.example/tides", "scope": "project", "values": {"TIDE_KEY": "other"}, "replace": true});
+    assert_has(browser.post("/api/mcp/catalog/install", again).text(), "--allow-process");
+    assert_has(&machine.read(".mcp.json"), "tides");
     mcp(&["remove", "tides"]).expect(0);
     assert!(
         !fs::read_to_string(machine.home.join(".config/rutter/credentials.json"))

@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rutter_core::protocol::PluginAbout;
 use rutter_core::text::{one_line, printable};
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 const MAX_ICON_BYTES: u64 = 64 << 10;
 const MOST_TAGS: usize = 12;
@@ -22,8 +22,7 @@ pub fn about(fields: &Value) -> Result<PluginAbout, String> {
     Ok(PluginAbout {
         name,
         description: text(&fields["description"], 1_000).unwrap_or_default(),
-        version: text(&fields["version"], 60)
-            .or(fields["version"].as_number().map(Number::to_string)),
+        version: text(&fields["version"], 60),
         author: text(fields["author"].get("name").unwrap_or(&fields["author"]), 100),
         license: text(&fields["license"], 60),
         homepage: pages.into_iter().find(|page| page.starts_with("https://")),

@@ -1,6 +1,7 @@
 //! Slips that leave a plugin readable, but not doing what its author meant.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::{HOOKS, MANIFEST, Plugin, ROOT_VARIABLE, SERVERS};
 use crate::mcp::{Transport, check_definition};
@@ -54,7 +55,10 @@ impl Plugin {
         let prefix = format!("${{{ROOT_VARIABLE}}}/");
         of_hooks.chain(of_servers).filter_map(move |words| {
             let path = words.iter().take(2).find_map(|word| word.strip_prefix(&prefix))?;
-            let is_missing = !path.contains('$') && !self.root.join(path).exists();
+            // Node finds a script without its extension.
+            let is_missing = Path::new(path).extension().is_some()
+                && !path.contains('$')
+                && !self.root.join(path).exists();
             is_missing.then(|| format!("it runs {path:?}, which is not there"))
         })
     }

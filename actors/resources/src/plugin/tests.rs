@@ -81,9 +81,8 @@ fn an_authors_usual_slips_are_named() {
     );
     assert_eq!(plugin(&[(HOOKS, &guard("${CLAUDE_PLUGIN_ROOT}/built || true"))]).problems, [""; 0]);
 
-    let info = plugin(&[(MANIFEST, r#"{"version": 1.5, "rutter": {"view": []}}"#)]);
+    let info = plugin(&[(MANIFEST, r#"{"rutter": {"view": []}}"#)]);
     assert!(info.unsupported[0].starts_with("rutter.view, which is none of"));
-    assert_eq!(info.about.version.unwrap(), "1.5");
 }
 
 #[test]

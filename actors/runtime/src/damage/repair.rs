@@ -28,9 +28,18 @@ const REPAIRED: &str = "store.repaired";
 pub fn inspect(state_folder: &Path) -> Result<Vec<Check>, Refusal> {
     let salvage = Salvage::read(&state_folder.join(STORE_FOLDER), origin_in).map_err(failed)?;
     let read = report::totals(&salvage.findings);
-    let summary = format!("read without opening it, {read}; if it is damaged, {}", report::ADVICE);
-    let mut checks = vec![report::line(Level::Info, summary)];
-    checks.extend(findings(&salvage, Level::Error));
+    let mut checks = findings(&salvage, Level::Error);
+    let summary = match checks.iter().any(|check| check.level == Level::Error) {
+        true => report::line(
+            Level::Error,
+            format!("damaged; read without opening it, {read}; {}", report::ADVICE),
+        ),
+        false => report::line(
+            Level::Info,
+            format!("read without opening it, {read}; if it is damaged, {}", report::ADVICE),
+        ),
+    };
+    checks.insert(0, summary);
     Ok(checks)
 }
 
@@ -66,14 +75,17 @@ pub async fn repair(state_folder: &Path) -> Result<Vec<Check>, Refusal> {
     rename(&store, &old, state_folder)?;
     finish_swap(state_folder)?;
 
-    let kept = match checks.iter().any(|check| !check.damage.is_empty()) || salvage.unplaced > 0 {
-        true => "except for what is listed above",
-        false => "with nothing lost",
+    let has_loss = checks.iter().any(|check| !check.damage.is_empty()) || salvage.unplaced > 0;
+    let (level, kept, advice) = match has_loss {
+        true => {
+            (Level::Warning, "except for what is listed above", "may hold the only copy of that")
+        }
+        false => (Level::Info, "with nothing lost", "you may delete"),
     };
     let summary =
-        format!("repaired, {kept}; the old store is in {}, which you may delete", old.display());
+        format!("repaired, {kept}; the old store is in {}, which {advice}", old.display());
     checks.extend(outcomes);
-    checks.push(report::line(Level::Info, summary));
+    checks.push(report::line(level, summary));
     Ok(checks)
 }
 

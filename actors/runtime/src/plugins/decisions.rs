@@ -26,6 +26,7 @@ pub struct Circuit {
     failures_in_a_row: u32,
     failed_at: Option<Instant>,
     pub outcomes: BTreeMap<DecisionOutcome, u64>,
+    pub last_failure: Option<String>,
 }
 
 pub fn circuit(provider: &str) -> Circuit {
@@ -41,7 +42,7 @@ pub fn advisor(client: &Client, settings: &Settings) -> Option<Advisor> {
         let answer = match circuit(&provider).is_open() {
             true => Err(DecisionOutcome::Skipped),
             false => tokio::runtime::Handle::current()
-                .block_on(ask(&link, &part.name, selection, &limits)),
+                .block_on(ask(&provider, &link, &part.name, selection, &limits)),
         };
         let outcome = answer.as_ref().err().copied().unwrap_or(DecisionOutcome::Answered);
         circuits().entry(provider.clone()).or_default().note(outcome);
@@ -58,6 +59,7 @@ pub fn advisor(client: &Client, settings: &Settings) -> Option<Advisor> {
 }
 
 async fn ask(
+    provider: &str,
     link: &Link,
     tool: &str,
     Selection { consumer, id, question, state, options }: Selection,
@@ -66,6 +68,7 @@ async fn ask(
     let request = json!({"version": 1, "id": consumer, "state": state, "decisions": {id: {"type": "select", "question": question, "options": options}}});
     let reply = link.call(tool, request, Duration::from_millis(limits.timeout_ms)).await;
     let reply = reply.map_err(|refusal| {
+        circuits().entry(provider.to_owned()).or_default().last_failure = Some(refusal.message);
         if refusal.code == ErrorCode::PluginTimeout {
             DecisionOutcome::Timeout
         } else {

@@ -203,6 +203,7 @@ fn with_profile(
         edits.push(Edit::new(["providers", name, key], value));
     }
     settings.config = own_files::edited_config(client, &edits)?.1;
+    settings.add_plugins(client);
     settings
         .catalog(client)
         .address_of(name)

@@ -170,7 +170,9 @@ fn not_now(goal: &Goal) -> Refusal {
     conflict(match goal.state.status {
         GoalStatus::Active => "the goal is active already; `/goal pause` pauses it",
         GoalStatus::Complete => "the goal is complete; set a new one",
-        _ if goal.is_spent() => "the goal has spent its budget; raise it with `/goal budget=…`",
+        _ if goal.is_spent() => {
+            "the goal has spent its budget; raise it with `/goal budget=…`, or --budget"
+        }
         _ => "the goal is not active; `/goal resume` continues it",
     })
 }

@@ -185,8 +185,12 @@ async fn login(host: &Connection, name: &str, flags: &Flags) -> anyhow::Result<(
         if io::stdin().is_terminal() {
             let prompt =
                 "If your browser is on another machine, paste the address that it ends at: ";
-            if let Some(address) = Lines::default().next(prompt).await? {
-                host.mcp_login(None, name, Some(address)).await?;
+            let mut lines = Lines::default();
+            while let Some(address) = lines.next(prompt).await? {
+                match host.mcp_login(None, name, Some(address)).await {
+                    Ok(_) => break,
+                    Err(error) => output::note(&error.to_string()),
+                }
             }
         }
         std::future::pending().await

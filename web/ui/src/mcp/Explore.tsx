@@ -15,7 +15,7 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import page from "../ui/page.module.css";
 import { catalogText } from "./catalogText";
-import { useServers } from "./data";
+import { programOf, useServers } from "./data";
 import { InstallServer } from "./InstallServer";
 
 const PAGE = 24;
@@ -130,8 +130,8 @@ export function Explore({ onInstalled }: { onInstalled(): void }): ReactNode {
 
 function Kinds({ server }: { server: CatalogServer }): ReactNode {
   const { kinds } = useText(catalogText);
-  const own = useServers().data?.items;
-  if (own?.some(({ name }) => name === server.shortName))
+  const own = useServers().data?.items.find(({ name }) => name === server.shortName);
+  if (own && server.ways.some(({ target }) => programOf(target) === programOf(own.target)))
     return <Badge tone="success">{kinds.installed}</Badge>;
   const usable = server.ways.filter(({ problem }) => !problem);
   if (usable.length === 0) return <Badge tone="warning">{kinds.byHand}</Badge>;

@@ -14,7 +14,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { catalogText } from "./catalogText";
-import { useServers } from "./data";
+import { programOf, useServers } from "./data";
 import styles from "./mcp.module.css";
 import { text } from "./text";
 
@@ -132,11 +132,6 @@ export function InstallServer({ server, onInstalled, onClose }: Props): ReactNod
       </form>
     </Dialog>
   );
-}
-
-/** A command line may begin with variables. */
-function programOf(target: string): string | undefined {
-  return target.split(" ").find((word) => !/^\w+=/.test(word));
 }
 
 function Value({ name, field }: { name: string; field: ServerField }): ReactNode {

@@ -100,15 +100,20 @@ impl Runtime {
         let circuit = decisions::circuit(provider);
         let health = match Link::to(PluginPartKind::Decider, provider, client, &settings) {
             Err(_) => "no plugin that is on has it",
-            Ok(_) if circuit.is_open() => "its circuit is open, so the rules decide for now",
-            Ok(_) => "its circuit is closed",
+            Ok(_) if circuit.is_open() => "it kept failing, so the rules decide for now",
+            Ok(_) => "it is in use",
         };
+        let failure = circuit
+            .last_failure
+            .as_ref()
+            .map(|why| format!("\n- Its last failure: {}", escape(why)))
+            .unwrap_or_default();
         let in_session = match scope {
             Scope::Session(id) => self.state(&self.find(id).await?).await?.decisions.clone(),
             _ => BTreeMap::new(),
         };
         Ok(format!(
-            "{}: {health}. It has {} ms, and must be {:.0}% sure.\n\n- In this session: {}\n- Since the host started: {}",
+            "{}: {health}. It has {} ms, and must be {:.0}% sure.\n\n- In this session: {}\n- Since the host started: {}{failure}",
             code_span(provider),
             limits.timeout_ms,
             limits.min_confidence * 100.0,

@@ -8,6 +8,7 @@ use rutter_core::refusal::Refusal;
 use rutter_plugins::registry::{Definition, Search};
 use rutter_providers::StoredKey;
 
+use super::files::Namesake;
 use super::not_permitted;
 use crate::client::Client;
 use crate::own_files;
@@ -52,15 +53,9 @@ impl Runtime {
         let Definition { value, secrets } = server
             .define(way, &owner, &values)
             .map_err(|problem| Refusal::invalid(problem).about("values"))?;
-        if replace {
-            self.remove_mcp_server(client, scope, &name).await?;
-        }
-        self.add_mcp_server(
-            client,
-            scope,
-            AddMcp { name: name.clone(), scope: shelf, definition: value },
-        )
-        .await?;
+        let namesake = if replace { Namesake::MakesWay } else { Namesake::Refuses };
+        let request = AddMcp { name: name.clone(), scope: shelf, definition: value };
+        self.put_mcp_server(client, scope, request, namesake).await?;
         let env = client.env.clone();
         let store = move |(variable, api_key): (String, String)| {
             own_files::store_key(
@@ -85,7 +80,7 @@ impl Runtime {
         is_projects: bool,
     ) -> Result<String, Refusal> {
         Ok(if is_projects {
-            format!("{name}@{}", self.situation(client, scope).await?.0.id)
+            format!("{name}@{}", self.situation(client, scope).await?.0.project().id)
         } else {
             name.to_owned()
         })

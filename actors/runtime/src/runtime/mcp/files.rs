@@ -25,12 +25,29 @@ use crate::settings::{Settings, config_invalid};
 
 const MAX_NAME_CHARS: usize = 64;
 
+/// What a server of the same name and scope does to a new one.
+pub(super) enum Namesake {
+    Refuses,
+    /// Once the new one has passed every check.
+    MakesWay,
+}
+
 impl Runtime {
     pub async fn add_mcp_server(
         &self,
         client: &Arc<Client>,
         scope: Scope<'_>,
+        request: AddMcp,
+    ) -> Result<McpList, Refusal> {
+        self.put_mcp_server(client, scope, request, Namesake::Refuses).await
+    }
+
+    pub(super) async fn put_mcp_server(
+        &self,
+        client: &Arc<Client>,
+        scope: Scope<'_>,
         AddMcp { name, scope: shelf, definition }: AddMcp,
+        namesake: Namesake,
     ) -> Result<McpList, Refusal> {
         client.authorise(Intent::Manage).map_err(not_permitted)?;
         if !(1..=MAX_NAME_CHARS).contains(&name.len())
@@ -60,7 +77,10 @@ impl Runtime {
         let (roster, _) = self.muster_in(client, scope, Muster::List).await?;
         if find(&roster, &name).is_ok_and(|other| other.scope == own_scope && other.keys.is_some())
         {
-            return Err(taken(&name));
+            match namesake {
+                Namesake::Refuses => return Err(taken(&name)),
+                Namesake::MakesWay => _ = self.remove_mcp_server(client, scope, &name).await?,
+            }
         }
         match shelf {
             AgentScope::Global => {
@@ -68,7 +88,7 @@ impl Runtime {
             }
             AgentScope::Project => {
                 let (workspace, _) = self.situation(client, scope).await?;
-                let path = locations::project_mcp(&workspace.path);
+                let path = locations::project_mcp(&workspace.project().path);
                 let edit = move |file: &ConfigFile| {
                     let (section, servers) = servers_in(file).map_err(|problem| {
                         config_invalid(format!("{}: {problem}", file.path.display()))
@@ -141,6 +161,7 @@ impl Runtime {
         path: &Path,
         edit: impl FnOnce(&ConfigFile) -> Result<Edit, Refusal> + Send + 'static,
     ) -> Result<(), Refusal> {
+        let workspace = workspace.project().clone();
         let (path, umask, project) = (path.to_owned(), client.umask, workspace.clone());
         let trusted = blocking(move || {
             if !real_path(&path).is_ok_and(|real| real.starts_with(&project.path)) {

@@ -151,12 +151,9 @@ impl Runtime {
         if server.status().phase != Phase::SigningIn {
             return Err(Refusal::invalid("no sign-in is waiting for an address; start one first"));
         }
-        if !redirect.contains("state=") {
-            return Err(Refusal::invalid(
-                "that is not the address that the browser ended at; copy all of it from the address bar",
-            ).about("redirect"));
-        }
-        server.finish_sign_in(redirect);
+        server
+            .finish_sign_in(redirect)
+            .map_err(|problem| Refusal::invalid(problem).about("redirect"))?;
         _ = timeout(CHECK_PATIENCE, server.settled()).await;
         Ok(McpSignIn { url: None })
     }
