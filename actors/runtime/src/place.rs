@@ -1,7 +1,5 @@
 //! Finds the checkout that a worktree belongs to, and what a workspace has from it.
 
-use std::path::Path;
-
 use rutter_core::id::WorkspaceId;
 use rutter_core::workspace::Workspace;
 use rutter_eventstore::{Error, Store};
@@ -17,14 +15,15 @@ pub fn load(store: &Store, id: &WorkspaceId) -> Result<Workspace, Error> {
     with_checkout(store, load_workspace(store, id)?.0)
 }
 
-/// It reads nothing, so the answer may be wrong if it is yes.
-pub fn may_be_worktree(path: &Path) -> bool {
-    path.parent().is_some_and(|folder| folder.ends_with("rutter/worktrees"))
+/// Whether it may be a worktree whose checkout is yet to be looked up. It reads nothing.
+pub fn may_lack_checkout(workspace: &Workspace) -> bool {
+    workspace.checkout.is_none()
+        && workspace.path.parent().is_some_and(|folder| folder.ends_with("rutter/worktrees"))
 }
 
 /// Blocks.
 pub fn with_checkout(store: &Store, workspace: Workspace) -> Result<Workspace, Error> {
-    let found = may_be_worktree(&workspace.path).then(|| locations::main_checkout(&workspace.path));
+    let found = may_lack_checkout(&workspace).then(|| locations::main_checkout(&workspace.path));
     let Some(path) = found.flatten() else { return Ok(workspace) };
     let id = WorkspaceId::of(&path);
     let (known, _) = load_workspace(store, &id)?;

@@ -133,6 +133,13 @@ pub struct CommandInfo {
     pub source: Option<CommandSource>,
 }
 
+impl CommandInfo {
+    /// Whether this is its name or one of its aliases.
+    pub fn goes_by(&self, name: &str) -> bool {
+        self.name == name || self.aliases.iter().any(|alias| alias == name)
+    }
+}
+
 /// Rutter's name for a command that other agents have. It is no alias, since a template may have the name.
 pub fn command_in_place_of(name: &str) -> Option<&'static str> {
     Some(match name {

@@ -46,9 +46,7 @@ impl Commands {
         if name.is_empty() || name.contains('/') {
             return Ok(None);
         }
-        let is_named = |command: &&CommandInfo| {
-            command.name == name || command.aliases.iter().any(|alias| alias == name)
-        };
+        let is_named = |command: &&CommandInfo| command.goes_by(name);
         if self.0.iter().find(is_named).is_some_and(|command| command.runs_in == RunsIn::Client) {
             return Err(invalid(format!(
                 "/{name} needs Rutter's own screen; open this session with `rutter resume` or `rutter serve`"

@@ -81,8 +81,7 @@ async fn refuse_command(text: &str, host: &Host) -> anyhow::Result<()> {
     let name = name.to_lowercase();
     let commands = host.commands(None).await?.items;
     let mut built_in = commands.iter().filter(|command| command.source.is_none());
-    let is_command =
-        built_in.any(|command| command.name == name || command.aliases.contains(&name));
+    let is_command = built_in.any(|command| command.goes_by(&name));
     let instead = if name == "goal" {
         "use --goal or --continue-goal"
     } else {

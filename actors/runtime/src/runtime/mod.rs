@@ -279,7 +279,7 @@ impl Runtime {
     }
 
     async fn with_checkout(&self, workspace: Workspace) -> Result<Workspace, Refusal> {
-        match place::may_be_worktree(&workspace.path) {
+        match place::may_lack_checkout(&workspace) {
             true => self.journal().with(|store| place::with_checkout(store, workspace)).await,
             false => Ok(workspace),
         }

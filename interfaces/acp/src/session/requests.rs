@@ -151,10 +151,11 @@ impl Session {
         request: &RequestId,
     ) -> Result<Option<Receipt>> {
         let draft = Draft::of(blocks)?;
-        let help = self.commands.help(&draft).inspect(|help| self.editor.say(help));
-        let command = if help.is_some() { None } else { self.commands.parse(&draft, request)? };
-        let receipt = match command {
-            None if help.is_some() => None,
+        if let Some(help) = self.commands.help(&draft) {
+            self.editor.say(&help);
+            return Ok(None);
+        }
+        let receipt = match self.commands.parse(&draft, request)? {
             Some(command) => {
                 let result = self.host.run_command(Some(&self.id().0), &command).await?;
                 result.text.inspect(|text| self.editor.say(text));

@@ -96,9 +96,7 @@ impl App {
         let mut commands = fuzzy(query, &self.commands, |command| {
             format!("{} {}", command.name, command.aliases.join(" "))
         });
-        commands.sort_by_key(|command| {
-            command.name != query && !command.aliases.iter().any(|alias| alias == query)
-        });
+        commands.sort_by_key(|command| !command.goes_by(query));
         // `/clean` must not be taken for `/clear`.
         let is_passive = commands.first().is_some_and(|first| {
             let mut names = first.aliases.iter().chain([&first.name]);

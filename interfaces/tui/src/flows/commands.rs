@@ -9,10 +9,7 @@ use crate::panels::{Tasks, Viewer};
 impl App {
     pub fn run_command(&mut self, typed: &str, args: &str) {
         let typed = typed.to_lowercase();
-        let known = self
-            .commands
-            .iter()
-            .find(|command| command.name == typed || command.aliases.contains(&typed));
+        let known = self.commands.iter().find(|command| command.goes_by(&typed));
         let name = known.map_or(typed.clone(), |command| command.name.clone());
         let runs_in = known.map(|command| command.runs_in);
         let file_to_save = args
@@ -99,10 +96,7 @@ impl App {
     /// A template, a skill or a server's prompt. The host turns it into its text.
     pub fn stands_for_prompt(&self, typed: &str) -> bool {
         let typed = typed.to_lowercase();
-        let known = self
-            .commands
-            .iter()
-            .find(|command| command.name == typed || command.aliases.contains(&typed));
+        let known = self.commands.iter().find(|command| command.goes_by(&typed));
         known.map_or_else(
             || {
                 ["skill:", "mcp:", "mcp__"].iter().any(|start| typed.starts_with(start))
