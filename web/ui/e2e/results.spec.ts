@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
-import { audit, conversation, expect, PHONE, say, test, tool } from "./support";
+import { audit, conversation, expect, Gate, messageBox, PHONE, say, test, tool } from "./support";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const REGIONS = ["North", "South", "East", MARKUP];
@@ -158,6 +158,20 @@ test("a table comes back with a prompt that is undone or edited", async ({
   await expect(conversation(page)).toContainText("Three.");
   await expect(conversation(page)).not.toContainText("<dataset");
   expect(toldOfIt()).toBe(1);
+});
+
+test("files that come before the page knows its project are not lost", async ({ page, open }) => {
+  const slow = new Gate();
+  await page.route("**/api/gateway", (route) => slow.opened.then(() => route.continue()));
+  await open();
+  await attach(page, "a.csv", "n,m\n1,2");
+  await attach(page, "notes.txt", "text");
+  await expect(messageBox(page)).toBeDisabled();
+  slow.open();
+  await expect(messageBox(page)).toBeEnabled();
+  await expect(page.getByRole("button", { name: "Send" })).toBeEnabled();
+  await expect(page.getByRole("list", { name: "Attachments" })).toHaveText("a.csv");
+  await expect(page.getByRole("alert")).toContainText("notes.txt was not attached");
 });
 
 test("a document is previewed, copied with approval and deleted", async ({

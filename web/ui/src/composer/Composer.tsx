@@ -35,7 +35,8 @@ export function Composer(): ReactNode {
   const hasAside = useAside((aside) => aside.sessionId === sessionId);
   const dialog = useComposer((state) => state.dialog);
   const [isReplaced, setReplaced] = useState(false);
-  useEffect(() => refuse(), [owner]);
+  // A refusal stays with the draft that it was about.
+  useEffect(() => (owner ? () => refuse() : undefined), [owner]);
   if (isGone) return null;
   return (
     <div className={styles.composer}>

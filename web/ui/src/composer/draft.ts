@@ -67,6 +67,16 @@ export function currentOwner(): string {
   return id || (useLists.getState().gateway?.workspaceId ?? "");
 }
 
+/** For what the user gives a page that is still loading. */
+export function onceOwnerIsKnown(then: (owner: string) => void): void {
+  const stop = useLists.subscribe(() => {
+    const owner = currentOwner();
+    if (!owner) return;
+    stop();
+    then(owner);
+  });
+}
+
 /** Adds text to the open draft, and gives the composer the focus. */
 export function insertInDraft(text: string): void {
   const owner = currentOwner();

@@ -7,7 +7,7 @@ import { describeError } from "../state/toasts";
 import { ingest, isTable, MAX_TABLE_BYTES, TABLE_ENDINGS } from "../table/ingest";
 import { formatBytes } from "../text/format";
 import { currentText } from "../text/text";
-import { type Attachment, draftOf, withoutRepeats } from "./draft";
+import { type Attachment, draftOf, onceOwnerIsKnown, withoutRepeats } from "./draft";
 import { refuse, useComposer } from "./state";
 import { text } from "./text";
 
@@ -30,6 +30,7 @@ export const useUploads = create<{ uploads: Upload[] }>(() => ({ uploads: [] }))
 let lastId = 0;
 
 export function attachFiles(owner: string, files: File[]): void {
+  if (!owner) return onceOwnerIsKnown((known) => attachFiles(known, files));
   const words = currentText(text);
   const accepted: Upload[] = [];
   const refusals: string[] = [];
