@@ -162,8 +162,9 @@ test("a table comes back with a prompt that is undone or edited", async ({
 
 test("files that come before the page knows its project are not lost", async ({ page, open }) => {
   const slow = new Gate();
-  await page.route("**/api/gateway", (route) => slow.opened.then(() => route.continue()));
   await open();
+  await page.route("**/api/gateway", (route) => slow.opened.then(() => route.continue()));
+  await page.reload();
   await attach(page, "a.csv", "n,m\n1,2");
   await attach(page, "notes.txt", "text");
   await expect(messageBox(page)).toBeDisabled();

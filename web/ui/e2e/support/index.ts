@@ -1,6 +1,7 @@
 // What every browser test gets. Each also fails on a script error, a policy violation or a request to another host.
 
-import { test as base, expect, type Page } from "@playwright/test";
+import { setTimeout } from "node:timers/promises";
+import { test as base, type BrowserContext, expect, type Page } from "@playwright/test";
 import axe from "axe-core";
 import { Rutter } from "./rutter";
 
@@ -24,6 +25,7 @@ export const test = base.extend<Fixtures>({
       if (!/^(blob:|data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()))
         faults.push(request.url());
     });
+    if (process.env.JITTER) await delayRequests(context, Number(process.env.JITTER));
     const rutter = new Rutter();
     await rutter.start();
     await use(rutter);
@@ -35,10 +37,21 @@ export const test = base.extend<Fixtures>({
       const login = new URL(await rutter.serve(...rutter.modelFlags, ...flags));
       await page.request.get(login.href);
       await page.goto(login.origin + path);
+      // Keys that a test presses do not wait for the box to be enabled.
+      await expect(page.getByRole("main")).toBeVisible();
+      await expect(messageBox(page).and(page.locator(":disabled"))).toHaveCount(0);
       return login.origin;
     });
   },
 });
+
+/** Lets requests overtake each other, which brings out the races that a quick machine hides. */
+function delayRequests(context: BrowserContext, longestMs: number) {
+  return context.route("**/*", async (route) => {
+    await setTimeout(Math.random() * longestMs);
+    await route.continue();
+  });
+}
 
 export function messageBox(page: Page) {
   return page.getByRole("textbox", { name: "Message", exact: true });
