@@ -78,6 +78,21 @@ fn in_the_sandbox_it_reaches_no_server_and_writes_nothing_in_the_workspace() {
 }
 
 #[test]
+fn a_named_interpreter_runs_and_reads_the_project_although_both_lie_in_tmp() {
+    let machine = Machine::new([]);
+    machine.write("note", "it ebbs");
+    let note = text(&machine.project.join("note"));
+    machine
+        .model
+        .push(turn([python(&format!("import sys; print(sys.prefix, open({note:?}).read())"))]));
+    let venv = text(&machine.project.with_file_name("venv"));
+    let made = machine.program("python3", &["-m", "venv", "--without-pip", &venv]).status();
+    assert!(made.unwrap().success());
+    let told = results(&machine, &[ALLOW, &["--python", &format!("{venv}/bin/python")]].concat());
+    assert_has(&told[0], &format!("{venv} it ebbs"));
+}
+
+#[test]
 fn without_a_sandbox_it_says_so_or_refuses() {
     for (isolation, wanted) in
         [("preferred", "It was not sandboxed"), ("required", "isolation is required")]

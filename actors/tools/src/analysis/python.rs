@@ -322,7 +322,10 @@ impl Execution {
             .then(|| request.open(&context.env, &context.spill_folder))
             .transpose()?;
         let packages = packages::folder(&self.python, &context).ok();
-        let sandbox = sandbox.map(|sandbox| Arc::new(sandbox.showing(packages.as_deref())));
+        let venv = self.python.ancestors().nth(2).filter(|root| root.join("pyvenv.cfg").exists());
+        let needed =
+            bench.sandbox.folders.iter().chain(&packages).map(PathBuf::as_path).chain(venv);
+        let sandbox = sandbox.map(|sandbox| Arc::new(sandbox.showing(needed)));
         Ok((job, Context { sandbox, ..context }, notes))
     }
 }

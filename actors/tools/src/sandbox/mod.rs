@@ -107,11 +107,14 @@ impl SandboxRequest {
 }
 
 impl Sandbox {
-    /// Keeps a folder in view although it lies in `/tmp`, which is replaced. It blocks.
-    pub(crate) fn showing(mut self, folder: Option<&Path>) -> Self {
-        let real = folder.and_then(|folder| folder.canonicalize().ok());
-        let visible = real.filter(|real| self.plan.reach(real) == plan::Reach::Readable);
-        self.plan.readable.extend(visible);
+    /// Keeps folders in view although they lie in `/tmp`, which is replaced. It blocks.
+    pub(crate) fn showing<'a>(mut self, folders: impl IntoIterator<Item = &'a Path>) -> Self {
+        for real in folders.into_iter().filter_map(|folder| folder.canonicalize().ok()) {
+            let is_replaced = real.parent().is_some_and(|parent| parent.starts_with("/tmp"));
+            if is_replaced && self.plan.reach(&real) == Reach::Readable {
+                self.plan.readable.push(real);
+            }
+        }
         self
     }
 
