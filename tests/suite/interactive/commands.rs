@@ -52,6 +52,8 @@ async fn a_picked_profile_wins_over_the_launch_url_and_a_bare_id_stays_with_it()
     let mut client = machine.client().await;
     let session = client.session.clone();
     assert_has(&answer(&client, "model").await, "**scripted** at custom");
+    assert_has(&client.slash("model", "scriptde").await, "nearest that it lists is **scripted**");
+    assert!(!client.slash("model", "scripted").await.contains("does not list"));
     // As a gateway might name them.
     assert_has(&answer(&client, "model openai/*big*").await, r"**openai/\*big\*** at custom");
     assert_has(&answer(&client, "model custom/work/x").await, "**work/x** at custom");
@@ -66,7 +68,7 @@ async fn a_picked_profile_wins_over_the_launch_url_and_a_bare_id_stays_with_it()
     assert_eq!(client.session_models(&session).await.unwrap().items[0].provider, "work");
     client.say("go").await;
     assert_eq!(client.wait_for("run_completed").await["text"], "From the other.");
-    assert!(machine.model.requests().is_empty());
+    assert!(machine.model.requests().iter().all(|request| request.path == "/v1/models"));
 }
 
 #[tokio::test]

@@ -1,12 +1,14 @@
 //! `/model` and `/effort`, which change one session from its next run on.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rutter_core::model::ModelAddress;
 use rutter_core::permission::Intent;
-use rutter_core::protocol::SessionPatch;
+use rutter_core::protocol::{ModelListing, SessionPatch};
 use rutter_core::refusal::Refusal;
 use rutter_core::session::Standing;
+use tokio::time::timeout;
 
 use super::markdown::escape;
 use crate::client::Client;
@@ -17,6 +19,7 @@ use crate::settings::{AUTO_EFFORT, EFFORTS, Settings};
 
 const MAX_MODEL_BYTES: usize = 512;
 const MAX_EFFORT_BYTES: usize = 32;
+const LISTING_WAIT: Duration = Duration::from_millis(1_500);
 
 impl Runtime {
     pub(super) async fn model_command(
@@ -46,7 +49,10 @@ impl Runtime {
             SessionPatch { model: Some(model), ..SessionPatch::default() },
         )
         .await?;
-        Ok(format!("The next prompt goes to {}.", describe(&address)))
+        let listed = timeout(LISTING_WAIT, self.models(client, Scope::Session(id))).await;
+        let doubt =
+            listed.ok().and_then(Result::ok).and_then(|listed| doubt(&address.model, &listed));
+        Ok(format!("The next prompt goes to {}.{}", describe(&address), doubt.unwrap_or_default()))
     }
 
     pub(super) async fn effort_command(
@@ -77,6 +83,16 @@ impl Runtime {
             None => format!("The effort is **{AUTO_EFFORT}**: the provider decides."),
         })
     }
+}
+
+/// No reason to refuse, since providers also take aliases that they do not list.
+fn doubt(model: &str, listed: &[ModelListing]) -> Option<String> {
+    let ids = listed.iter().map(|listing| listing.id.as_str());
+    let nearest = ids.min_by_key(|id| strsim::osa_distance(id, model)).filter(|id| *id != model)?;
+    Some(format!(
+        " The provider does not list it. The nearest that it lists is **{}**.",
+        escape(nearest)
+    ))
 }
 
 /// How the session should remember the model, and where that leads. A bare id stays with the
