@@ -76,6 +76,7 @@ fn it_has_its_checkouts_rules_and_folder_and_once_it_is_gone_a_fork_goes_on() {
     git(&machine, &["worktree", "remove", folder]);
     assert_has(machine.rutter(&["resume", &id, "Go"]).only_error(), "rutter fork");
     assert_eq!(machine.report(&["fork", &id])["workspace"], text(&machine.project));
+    assert_has(&machine.rutter(&["fork", &id, "--worktree"]).expect(0).stderr, "no longer exists");
 }
 
 #[test]

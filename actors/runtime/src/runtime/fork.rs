@@ -50,8 +50,8 @@ impl Runtime {
         let worktree = self.add_worktree(client, &home.id, &id).await?;
         let forked = async {
             let seq = inheritance.overview.seq;
-            let warnings = self.furnish(client, &worktree, &parent, seq).await?;
-            let uncovered = warnings.clone();
+            let uncovered = self.furnish(client, &worktree, &parent, seq).await?;
+            let warnings = [warnings, uncovered.clone()].concat();
             let notice = FilesChanged { as_of_seq: seq, uncovered, ..FilesChanged::default() };
             inheritance.changes.extend(Some(notice).filter(|notice| !notice.uncovered.is_empty()));
             let workspace = worktree.workspace.clone();
@@ -85,7 +85,7 @@ impl Runtime {
             return Err(Refusal::new(ErrorCode::WorkspaceMissing, message));
         }
         let own = self.workspace_for_session(client, &client.cwd.to_string_lossy()).await?;
-        let warning = format!("{gone}, so the fork works in {}", own.path.display());
+        let warning = format!("{gone}, so the fork goes on from {}", own.path.display());
         Ok((own, vec![warning]))
     }
 

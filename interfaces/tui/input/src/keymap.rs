@@ -60,7 +60,12 @@ impl Keymap {
 
     /// The action's first key, such as `Ctrl+G`.
     pub fn label(&self, action: Action) -> String {
-        self.chords(action).next().map_or_else(|| "(no key)".to_owned(), |chord| chord.to_string())
+        label_of(self.chords(action).next())
+    }
+
+    /// Its last key. Of the default ones, that is the one that every terminal can send.
+    pub fn last_label(&self, action: Action) -> String {
+        label_of(self.chords(action).last())
     }
 
     pub fn labels(&self, action: Action) -> Vec<String> {
@@ -89,6 +94,10 @@ impl Keymap {
     }
 }
 
+fn label_of(chord: Option<impl ToString>) -> String {
+    chord.map_or_else(|| "(no key)".to_owned(), |chord| chord.to_string())
+}
+
 #[cfg(test)]
 mod tests {
     use ratatui::crossterm::event::{KeyCode, KeyModifiers};
@@ -110,6 +119,7 @@ mod tests {
             }
         }
         assert_eq!(keymap.label(Action::ExternalEditor), "Ctrl+G");
+        assert_eq!(keymap.last_label(Action::Newline), "Ctrl+J");
     }
 
     #[test]

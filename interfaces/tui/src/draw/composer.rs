@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use rutter_core::time::Timestamp;
-use rutter_tui_input::{Action, Editor, EditorStyles};
+use rutter_tui_input::{Action, Editor, EditorStyles, Keymap};
 use rutter_tui_view::{Theme, clean};
 
 use super::{headed_rule, put, separated, take_bottom};
@@ -25,7 +25,7 @@ pub fn draw(
     now: Timestamp,
 ) -> Option<Position> {
     if let Some(shown) = &mut app.panel {
-        return draw_panel(shown, rest, buffer, &app.theme);
+        return draw_panel(shown, &app.keymap, rest, buffer, &app.theme);
     }
     if let Some(sheet) = subagents::sheet(app, rest.width, usize::from(rest.height / 2), now) {
         draw_sheet(sheet, rest, buffer, &app.theme);
@@ -67,6 +67,7 @@ pub fn draw(
 
 fn draw_panel(
     Shown { panel, top, .. }: &mut Shown,
+    keymap: &Keymap,
     rest: &mut Rect,
     buffer: &mut Buffer,
     theme: &Theme,
@@ -77,6 +78,10 @@ fn draw_panel(
     let mut sheet = panel.sheet(rest.width, rows.into(), theme);
     if panel.fills_screen() {
         sheet.lines.resize(rows.into(), Line::default());
+    }
+    if panel.field().is_some_and(|editor| editor.has_lines()) {
+        sheet.hints.push(format!("{} new line", keymap.last_label(Action::Newline)));
+        sheet.hints.push(format!("{} your editor", keymap.label(Action::ExternalEditor)));
     }
     let field_row = sheet.field_row;
     let area = draw_sheet(sheet, rest, buffer, theme);

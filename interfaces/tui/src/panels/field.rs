@@ -79,15 +79,7 @@ impl Panel for Field {
         let field_row = Some(lines.len());
         let height = self.editor.height(width.saturating_sub(GUTTER));
         lines.resize(rows.max(1).min(lines.len() + usize::from(height.max(1))), Line::default());
-        let mut hints = vec!["Enter confirm", "Esc cancel"];
-        hints.extend(
-            self.editor
-                .has_lines()
-                .then_some(["Ctrl+J new line", "Ctrl+G your editor"])
-                .into_iter()
-                .flatten(),
-        );
-        let hints = hints.into_iter().map(str::to_owned).collect();
+        let hints = ["Enter confirm", "Esc cancel"].map(str::to_owned).into();
         Sheet { title: self.title.clone(), lines, field_row, hints }
     }
 

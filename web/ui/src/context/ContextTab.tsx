@@ -101,7 +101,8 @@ function Governor({ report }: { report: ContextReport }): ReactNode {
   return (
     <div className={styles.governor}>
       <p>
-        {words.modes[mode](saved, formatCount(report.tokensWaiting))}{" "}
+        {words.modes[mode](saved)}{" "}
+        {report.tokensWaiting > 0 && words.waiting(formatCount(report.tokensWaiting))}{" "}
         {mode === "on" && words.keeps(invariants.instructions ?? 0)}
       </p>
       <Button onClick={() => useLayout.setState({ settings: "general" })}>{words.change}</Button>

@@ -9,13 +9,11 @@ export const text = defineText(
     about: (tokens: string) => `About ${tokens} tokens`,
     ofWindow: (share: string, window: string) => `${share} of ${window}`,
     modes: {
-      off: (_: string, waiting: string) =>
-        `The Governor is off. Outdated results take ${waiting} tokens.`,
-      shadow: (saved: string, waiting: string) =>
-        `The Governor only measures. It would have saved ${saved} tokens. Outdated results still take ${waiting}.`,
-      on: (saved: string, waiting: string) =>
-        `The Governor is on. It has saved ${saved} tokens. Outdated results still take ${waiting}.`,
+      off: () => "The Governor is off.",
+      shadow: (saved: string) => `The Governor only measures. It would have saved ${saved} tokens.`,
+      on: (saved: string) => `The Governor is on. It has saved ${saved} tokens.`,
     },
+    waiting: (tokens: string) => `Outdated results take ${tokens} tokens.`,
     keeps: (count: number) => `Instructions that a compaction keeps word for word: ${count}.`,
     change: "Settings",
     onlyOutdated: "Only outdated results",
@@ -55,13 +53,11 @@ export const text = defineText(
     about: (tokens) => `Unos ${tokens} tokens`,
     ofWindow: (share, window) => `${share} de ${window}`,
     modes: {
-      off: (_, waiting) =>
-        `El regulador está apagado. Los resultados obsoletos ocupan ${waiting} tokens.`,
-      shadow: (saved, waiting) =>
-        `El regulador solo mide. Habría ahorrado ${saved} tokens. Los resultados desfasados aún ocupan ${waiting}.`,
-      on: (saved, waiting) =>
-        `El regulador está encendido. Ahorra ${saved} tokens. Los resultados desfasados aún ocupan ${waiting}.`,
+      off: () => "El regulador está apagado.",
+      shadow: (saved) => `El regulador solo mide. Habría ahorrado ${saved} tokens.`,
+      on: (saved) => `El regulador está encendido. Ahorra ${saved} tokens.`,
     },
+    waiting: (tokens) => `Los resultados obsoletos ocupan ${tokens} tokens.`,
     keeps: (count) => `Instrucciones que una compactación conserva literalmente: ${count}.`,
     change: "Ajustes",
     onlyOutdated: "Solo los resultados obsoletos",
