@@ -14,7 +14,7 @@ use crate::journal::{self, Journal, PAGE, SESSION_STREAMS};
 use crate::run_rows;
 
 /// Change it with any change to a row or to a cached fold, and the next start rebuilds them.
-const VERSION: &[u8] = b"8";
+const VERSION: &[u8] = b"9";
 const VERSION_KEY: &str = "catalog/version";
 pub const ROOT: &str = "catalog/";
 const BY_ID: &str = "catalog/id/";

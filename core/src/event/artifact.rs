@@ -10,7 +10,6 @@ use crate::id::ArtifactId;
 /// It follows the result of its call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ArtifactPublished {
-    #[serde(flatten)]
     pub artifact: Artifact,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recipe: Option<Recipe>,

@@ -202,7 +202,9 @@ events! {
         "nested_call_completed" => NestedCallCompleted,
 
         "hook_ran" => HookRan,
-        "decision_made" => DecisionMade,
+        "plugin_hook_failed" => PluginHookFailed,
+        "decision_completed" => DecisionCompleted,
+        "decision_fallback" => DecisionFallback,
         "artifact_published" => ArtifactPublished,
         "artifact_deleted" => ArtifactDeleted,
         "dataset_added" => DatasetAdded,

@@ -46,22 +46,61 @@ pub enum HookDecision {
     Unknown,
 }
 
-/// A decision provider was consulted. Neither the question nor the answer is kept.
+/// A hook crashed, was late or gave no usable answer. A client is told of each fault once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DecisionMade {
-    pub provider: String,
-    /// The tool that asked.
-    pub consumer: String,
-    pub outcome: DecisionOutcome,
-    pub duration_ms: u64,
+pub struct PluginHookFailed {
+    /// A plugin's name, or `config`.
+    pub source: String,
+    /// Its moment, such as `PreToolUse`.
+    pub hook: String,
+    pub error: String,
+    /// Whether the run went on without it.
+    pub continued: bool,
 }
 
-/// With any but `answered`, the tool's own rules decided.
+impl PluginHookFailed {
+    pub fn describe(&self) -> String {
+        format!(
+            "a {} hook of {} failed, and was passed over: {}",
+            self.hook, self.source, self.error
+        )
+    }
+}
+
+/// A request to a decision provider. Neither its questions nor their answers are kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Consultation {
+    /// The request's `id`, which is the name of the tool that asked.
+    pub decision_id: String,
+    pub provider: String,
+    pub latency_ms: u64,
+}
+
+/// A decision provider's answer was taken.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionCompleted {
+    #[serde(flatten)]
+    pub consultation: Consultation,
+    /// How many questions were asked.
+    pub decision_count: u32,
+    /// How many of their answers were not usable.
+    pub rejected_count: u32,
+    pub confidence_min: f64,
+}
+
+/// A decision provider gave nothing usable, so the tool's own rules decided.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct DecisionFallback {
+    #[serde(flatten)]
+    pub consultation: Consultation,
+    pub reason: FallbackReason,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum DecisionOutcome {
-    Answered,
+pub enum FallbackReason {
     Unsure,
     Invalid,
     Timeout,
@@ -71,7 +110,7 @@ pub enum DecisionOutcome {
     Failed,
 }
 
-impl DecisionOutcome {
+impl FallbackReason {
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

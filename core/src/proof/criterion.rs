@@ -66,6 +66,7 @@ pub enum Verifier {
     /// What a plugin's verifier says, which is asked again after each change in the scope.
     Plugin {
         /// As `PLUGIN:VERIFIER`.
+        #[serde(rename = "verifierId")]
         name: String,
         #[serde(default)]
         input: String,
@@ -145,7 +146,7 @@ impl Verifier {
             Some("command") => &COMMAND_KEYS,
             Some("file") => &FILE_KEYS,
             Some("data-check") => &["source", "datasetId", "check", "column", "expected"],
-            Some("plugin") => &["name", "input"],
+            Some("plugin") => &["verifierId", "input"],
             _ => return Ok(()),
         };
         let mut keys = given.as_object().into_iter().flat_map(|fields| fields.keys());

@@ -87,8 +87,6 @@ pub struct Session {
     tasks_queued: u64,
     plans: Arc<Vec<Arc<PlanRevision>>>,
     artifacts: Arc<Vec<ArtifactInfo>>,
-    /// How often a decision provider was consulted, by outcome.
-    pub decisions: std::collections::BTreeMap<crate::event::DecisionOutcome, u64>,
     datasets: Arc<Vec<Dataset>>,
     proof: proof::ProofRecord,
     pursuit: goal::Pursuit,
@@ -114,9 +112,6 @@ impl Session {
         }
         self.keep_plans(entry);
         self.keep_artifacts(entry);
-        if let Event::DecisionMade(made) = &entry.event {
-            *self.decisions.entry(made.outcome).or_default() += 1;
-        }
         self.keep_proof(entry);
         self.overview.apply(entry);
         self.pursuit.apply(&entry.event, self.overview.goal.as_ref());

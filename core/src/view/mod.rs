@@ -23,7 +23,7 @@ pub use overview::{Overview, RunView, RunningCall};
 pub use pending::{Approval, Interaction, Pending};
 pub use report::{CommandReport, denial_reason};
 pub use run::{RunPhase, RunStatus, RunSummary};
-pub use stats::Stats;
+pub use stats::{DecisionCounts, Stats};
 pub use subagent::Subagent;
 pub use summary::{SessionSummary, Status};
 pub use task::TaskView;

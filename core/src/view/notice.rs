@@ -136,6 +136,7 @@ impl NoticeView {
                 (Warning, format!("the reply was cut off; asking for the rest ({attempt}/{of})"))
             }
             Event::HookRan(ran) => (Info, format!("{}: {}", ran.source, ran.message.as_ref()?)),
+            Event::PluginHookFailed(failed) => (Warning, failed.describe()),
             Event::ReplyRejected(rejected) => {
                 (Warning, format!("asking for another answer: {}", rejected.reason))
             }

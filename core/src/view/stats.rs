@@ -27,6 +27,22 @@ pub struct Stats {
     pub first_token_ms: u64,
     #[serde(default)]
     pub first_token_calls: u32,
+    /// Absent until a decision provider is consulted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decisions: Option<DecisionCounts>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionCounts {
+    pub answered: u32,
+    pub fell_back: u32,
+}
+
+impl DecisionCounts {
+    pub fn describe(self) -> String {
+        format!("{} answered, {} fell back to rules", self.answered, self.fell_back)
+    }
 }
 
 impl Stats {
@@ -46,6 +62,8 @@ impl Stats {
                 self.tool_calls += 1;
                 self.tool_ms = self.tool_ms.saturating_add(result.duration_ms);
             }
+            Event::DecisionCompleted(_) => self.decisions.get_or_insert_default().answered += 1,
+            Event::DecisionFallback(_) => self.decisions.get_or_insert_default().fell_back += 1,
             _ => {}
         }
     }

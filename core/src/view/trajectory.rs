@@ -199,7 +199,11 @@ fn describe(event: &Event) -> (Category, String) {
         }
         Event::ArtifactPublished(_) | Event::DatasetAdded(_) => (Tool, none()),
         Event::HookRan(ran) => (Tool, format!("{} of {}", ran.moment, ran.source)),
-        Event::DecisionMade(made) => (Tool, format!("{}: {}", made.provider, made.outcome.name())),
+        Event::PluginHookFailed(_) => (Tool, none()),
+        Event::DecisionCompleted(completed) => (Tool, completed.consultation.provider.clone()),
+        Event::DecisionFallback(fallback) => {
+            (Tool, format!("{}: {}", fallback.consultation.provider, fallback.reason.name()))
+        }
         Event::ArtifactDeleted(deleted) => (Session, deleted.id.to_string()),
         Event::FilesChanged(changed) => {
             let paths = changed.files.iter().take(SUMMARY_CHARS).map(|file| file.path.as_str());

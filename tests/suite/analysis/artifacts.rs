@@ -20,7 +20,7 @@ fn one_is_published_read_and_kept_by_an_export_and_a_fork() {
         &results(&machine, &["--read-only"]),
         &["art_2", "# Tides", "report.md", "name"],
     );
-    assert_eq!(machine.export().all("artifact_published").len(), 1);
+    assert_eq!(machine.export().only("artifact_published")["artifact"]["kind"], "document");
     assert_eq!(machine.read("report.md"), "");
 
     let other = Machine::new([]);

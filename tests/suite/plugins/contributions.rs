@@ -72,8 +72,8 @@ fn a_verifier_is_asked_again_after_a_change_and_one_that_crashes_verifies_nothin
 async fn a_decider_leads_a_dashboard_and_the_rules_stand_in_when_it_cannot() {
     let slow = "import time; time.sleep(600)";
     let unsure = "return {'answers': {'measure': {'value': 'units', 'confidence': 0.1}}}";
-    for (body, outcomes) in [
-        ("pass", &["answered"][..]),
+    for (body, reasons) in [
+        ("pass", &[][..]),
         (unsure, &["unsure"]),
         ("return {}", &["invalid"]),
         (slow, &["timeout", "timeout", "timeout", "skipped"]),
@@ -87,7 +87,7 @@ async fn a_decider_leads_a_dashboard_and_the_rules_stand_in_when_it_cannot() {
         let mut client = machine.client().await;
         assert_has(&client.slash("decisions", "").await, "/decisions use harbour:last-column");
         client.slash("decisions", "use last-column").await;
-        for round in 0..outcomes.len() {
+        for round in 0..reasons.len().max(1) {
             machine.model.push(turn([
                 ("data_inspect", json!({"path": "a.csv"})),
                 ("dashboard_generate", json!({"datasetId": "a.csv"})),
@@ -99,11 +99,20 @@ async fn a_decider_leads_a_dashboard_and_the_rules_stand_in_when_it_cannot() {
             machine.last_results().last().unwrap(),
             if body == "pass" { "units by region" } else { "amount by region" },
         );
-        assert_eq!(machine.export().field("decision_made", "outcome"), outcomes);
-        assert_has(
-            &client.slash("decisions", "").await,
-            if body == slow { "did not answer within" } else { "In this session: 1" },
+        let (lines, answered) = (machine.export(), usize::from(reasons.is_empty()));
+        assert_eq!(lines.field("decision_fallback", "reason"), reasons);
+        assert_eq!(
+            lines.field("decision_completed", "decisionId"),
+            ["dashboard_generate"][..answered]
         );
+        let tally = format!("{answered} answered, {} fell back", reasons.len());
+        assert_has(&client.slash("stats", "").await, &tally);
+        let status = client.slash("decisions", "").await;
+        assert_has(&status, &format!("In this session: {tally}"));
+        if body == slow {
+            assert_has(&status, "0 answered, 3 timeout, 1 skipped");
+            assert_has(&status, "did not answer within");
+        }
     }
 }
 

@@ -156,9 +156,9 @@ fn one_that_hangs_or_crashes_costs_one_warning_and_none_runs_read_only() {
     let machine =
         hooked(&hooks, [Reply::shell("echo one"), Reply::shell("echo two"), Reply::say("Done.")]);
     let lines = machine.run("Go", &[]).expect(0).lines();
-    let warnings = lines.field("notice", "message");
-    assert_eq!(warnings.len(), 3, "{warnings:?}");
-    warnings
+    assert_eq!(lines.field("plugin_hook_failed", "hook"), ["PreToolUse", "PreToolUse", "Stop"]);
+    lines
+        .field("plugin_hook_failed", "error")
         .iter()
         .zip(["timed out", "boom", "no-such-program"])
         .for_each(|(warning, cause)| assert_has(warning, cause));

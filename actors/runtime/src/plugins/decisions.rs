@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rutter_core::event::{DecisionMade, DecisionOutcome};
+use rutter_core::event::{Consultation, DecisionCompleted, DecisionFallback, FallbackReason};
 use rutter_core::protocol::PluginPartKind;
 use rutter_core::refusal::ErrorCode;
 use rutter_resources::config::DecisionSettings;
@@ -25,7 +25,8 @@ static CIRCUITS: Mutex<BTreeMap<String, Circuit>> = Mutex::new(BTreeMap::new());
 pub struct Circuit {
     failures_in_a_row: u32,
     failed_at: Option<Instant>,
-    pub outcomes: BTreeMap<DecisionOutcome, u64>,
+    answered: u64,
+    fallbacks: BTreeMap<FallbackReason, u64>,
     pub last_failure: Option<String>,
 }
 
@@ -38,24 +39,33 @@ pub fn advisor(client: &Client, settings: &Settings) -> Option<Advisor> {
     let provider = limits.provider.clone().filter(|_| limits.enabled)?;
     let (link, part) = Link::to(PluginPartKind::Decider, &provider, client, settings).ok()?;
     Some(Arc::new(move |selection: Selection| {
-        let (began, consumer) = (Instant::now(), selection.consumer.to_owned());
+        let (began, decision_id) = (Instant::now(), selection.consumer.to_owned());
         let answer = match circuit(&provider).is_open() {
-            true => Err(DecisionOutcome::Skipped),
+            true => Err(FallbackReason::Skipped),
             false => tokio::runtime::Handle::current()
                 .block_on(ask(&provider, &link, &part.name, selection, &limits)),
         };
-        let outcome = answer.as_ref().err().copied().unwrap_or(DecisionOutcome::Answered);
-        circuits().entry(provider.clone()).or_default().note(outcome);
-        (
-            answer.ok(),
-            DecisionMade {
-                provider: provider.clone(),
-                consumer,
-                outcome,
-                duration_ms: began.elapsed().as_millis() as u64,
-            },
-        )
+        circuits().entry(provider.clone()).or_default().note(answer.as_ref().err().copied());
+        let latency_ms = began.elapsed().as_millis() as u64;
+        let consultation = Consultation { decision_id, provider: provider.clone(), latency_ms };
+        match answer {
+            Ok(Answer { choice, confidence }) => {
+                let completed = DecisionCompleted {
+                    consultation,
+                    decision_count: 1,
+                    rejected_count: 0,
+                    confidence_min: confidence,
+                };
+                (Some(choice), completed.into())
+            }
+            Err(reason) => (None, DecisionFallback { consultation, reason }.into()),
+        }
     }))
+}
+
+struct Answer {
+    choice: String,
+    confidence: f64,
 }
 
 async fn ask(
@@ -64,15 +74,15 @@ async fn ask(
     tool: &str,
     Selection { consumer, id, question, state, options }: Selection,
     limits: &DecisionSettings,
-) -> Result<String, DecisionOutcome> {
+) -> Result<Answer, FallbackReason> {
     let request = json!({"version": 1, "id": consumer, "state": state, "decisions": {id: {"type": "select", "question": question, "options": options}}});
     let reply = link.call(tool, request, Duration::from_millis(limits.timeout_ms)).await;
     let reply = reply.map_err(|refusal| {
         circuits().entry(provider.to_owned()).or_default().last_failure = Some(refusal.message);
         if refusal.code == ErrorCode::PluginTimeout {
-            DecisionOutcome::Timeout
+            FallbackReason::Timeout
         } else {
-            DecisionOutcome::Failed
+            FallbackReason::Failed
         }
     })?;
     let answer = &reply["answers"][id];
@@ -80,9 +90,11 @@ async fn ask(
         options.into_iter().find(|option| answer["value"] == **option),
         answer["confidence"].as_f64(),
     ) {
-        (Some(choice), Some(confidence)) if confidence >= limits.min_confidence => Ok(choice),
-        (Some(_), Some(_)) => Err(DecisionOutcome::Unsure),
-        _ => Err(DecisionOutcome::Invalid),
+        (Some(choice), Some(confidence)) if confidence >= limits.min_confidence => {
+            Ok(Answer { choice, confidence })
+        }
+        (Some(_), Some(_)) => Err(FallbackReason::Unsure),
+        _ => Err(FallbackReason::Invalid),
     }
 }
 
@@ -93,14 +105,22 @@ impl Circuit {
             && self.failed_at.is_some_and(|time| time.elapsed() < OPEN_FOR)
     }
 
-    fn note(&mut self, outcome: DecisionOutcome) {
-        *self.outcomes.entry(outcome).or_default() += 1;
-        match outcome {
-            DecisionOutcome::Skipped => {}
-            DecisionOutcome::Answered | DecisionOutcome::Unsure => self.failures_in_a_row = 0,
-            _ => {
-                (self.failures_in_a_row, self.failed_at) =
-                    (self.failures_in_a_row + 1, Some(Instant::now()))
+    /// Such as `3 answered, 1 timeout`.
+    pub fn tally(&self) -> String {
+        let fallbacks =
+            self.fallbacks.iter().map(|(reason, count)| format!(", {count} {}", reason.name()));
+        format!("{} answered{}", self.answered, fallbacks.collect::<String>())
+    }
+
+    fn note(&mut self, fallback: Option<FallbackReason>) {
+        *fallback.map_or(&mut self.answered, |reason| self.fallbacks.entry(reason).or_default()) +=
+            1;
+        match fallback {
+            Some(FallbackReason::Skipped) => {}
+            None | Some(FallbackReason::Unsure) => self.failures_in_a_row = 0,
+            Some(_) => {
+                self.failures_in_a_row += 1;
+                self.failed_at = Some(Instant::now());
             }
         }
     }

@@ -182,7 +182,7 @@ impl Tool for DashboardGenerate {
                 let file = file_name(&format!("{stem}-dashboard.html"))
                     .unwrap_or_else(|_| "dashboard.html".to_owned());
                 let published = publish(holdings, &file, Some(title), &context.masker.mask(&page))?;
-                let facts = decision.map(Into::into).into_iter().chain([published]).collect();
+                let facts = decision.into_iter().chain([published]).collect();
                 Ok(Output { facts, ..Output::text(format!("It shows: {}.", contents.join(", "))) })
             },
         )

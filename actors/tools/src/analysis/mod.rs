@@ -32,9 +32,8 @@ pub struct Workbench {
 }
 
 /// A decision provider. It blocks, and gives its choice, if that is usable, with the event to log.
-pub type Advisor = std::sync::Arc<
-    dyn Fn(Selection) -> (Option<String>, rutter_core::event::DecisionMade) + Send + Sync,
->;
+pub type Advisor =
+    std::sync::Arc<dyn Fn(Selection) -> (Option<String>, rutter_core::event::Event) + Send + Sync>;
 
 /// A closed question.
 pub struct Selection {

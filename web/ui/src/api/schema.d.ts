@@ -2864,7 +2864,8 @@ export interface components {
         /** @enum {string} */
         ArtifactKind: "dashboard" | "document" | "spreadsheet" | "image" | "data" | "code" | "archive" | "file";
         /** @description It follows the result of its call. */
-        ArtifactPublished: components["schemas"]["Artifact"] & {
+        ArtifactPublished: {
+            artifact: components["schemas"]["Artifact"];
             recipe?: components["schemas"]["Recipe"] | null;
         };
         /** @enum {string} */
@@ -3322,6 +3323,14 @@ export interface components {
         };
         /** @enum {string} */
         ConflictReason: "edited_since" | "unattributed" | "not_kept" | "out_of_reach" | "only_copy" | "unknown";
+        /** @description A request to a decision provider. Neither its questions nor their answers are kept. */
+        Consultation: {
+            /** @description The request's `id`, which is the name of the tool that asked. */
+            decisionId: string;
+            provider: string;
+            /** Format: int64 */
+            latencyMs: number;
+        };
         /** @enum {string} */
         ContentKind: "text" | "image" | "binary";
         /** @description One batch of outdated results became stubs or, in `shadow`, would have. */
@@ -3566,20 +3575,31 @@ export interface components {
         DatasetId: string;
         /** @enum {string} */
         Decision: "once" | "prefix" | "session" | "sandbox" | "deny";
-        /** @description A decision provider was consulted. Neither the question nor the answer is kept. */
-        DecisionMade: {
-            provider: string;
-            /** @description The tool that asked. */
-            consumer: string;
-            outcome: components["schemas"]["DecisionOutcome"];
-            /** Format: int64 */
-            durationMs: number;
+        /** @description A decision provider's answer was taken. */
+        DecisionCompleted: components["schemas"]["Consultation"] & {
+            /**
+             * Format: int32
+             * @description How many questions were asked.
+             */
+            decisionCount: number;
+            /**
+             * Format: int32
+             * @description How many of their answers were not usable.
+             */
+            rejectedCount: number;
+            /** Format: double */
+            confidenceMin: number;
         };
-        /**
-         * @description With any but `answered`, the tool's own rules decided.
-         * @enum {string}
-         */
-        DecisionOutcome: "answered" | "unsure" | "invalid" | "timeout" | "skipped" | "failed";
+        DecisionCounts: {
+            /** Format: int32 */
+            answered: number;
+            /** Format: int32 */
+            fellBack: number;
+        };
+        /** @description A decision provider gave nothing usable, so the tool's own rules decided. */
+        DecisionFallback: components["schemas"]["Consultation"] & {
+            reason: components["schemas"]["FallbackReason"];
+        };
         /**
          * @description When input that arrives during a run reaches the model.
          * @enum {string}
@@ -3919,9 +3939,17 @@ export interface components {
             /** @enum {string} */
             type: "hook_ran";
         } | {
-            data: components["schemas"]["DecisionMade"];
+            data: components["schemas"]["PluginHookFailed"];
             /** @enum {string} */
-            type: "decision_made";
+            type: "plugin_hook_failed";
+        } | {
+            data: components["schemas"]["DecisionCompleted"];
+            /** @enum {string} */
+            type: "decision_completed";
+        } | {
+            data: components["schemas"]["DecisionFallback"];
+            /** @enum {string} */
+            type: "decision_fallback";
         } | {
             data: components["schemas"]["ArtifactPublished"];
             /** @enum {string} */
@@ -4043,6 +4071,8 @@ export interface components {
          * @enum {string}
          */
         FailureKind: "unreachable" | "broken_stream" | "timeout" | "rate_limited" | "unavailable" | "quota" | "auth" | "not_found" | "context_overflow" | "output_limit" | "reasoning_rejected" | "image_rejected" | "rejected" | "abandoned" | "unknown";
+        /** @enum {string} */
+        FallbackReason: "unsure" | "invalid" | "timeout" | "skipped" | "failed";
         FileChange: {
             /** @description Relative to the workspace, with `/` between its parts. */
             path: string;
@@ -5604,6 +5634,16 @@ export interface components {
         };
         /** @enum {string} */
         PluginChange: "install" | "update" | "reinstall" | "downgrade";
+        /** @description A hook crashed, was late or gave no usable answer. A client is told of each fault once. */
+        PluginHookFailed: {
+            /** @description A plugin's name, or `config`. */
+            source: string;
+            /** @description Its moment, such as `PreToolUse`. */
+            hook: string;
+            error: string;
+            /** @description Whether the run went on without it. */
+            continued: boolean;
+        };
         PluginInfo: components["schemas"]["PluginAbout"] & {
             path: string;
             /** @description Where it was installed from. Absent for a folder in `plugins.paths`. */
@@ -6764,6 +6804,7 @@ export interface components {
             firstTokenMs?: number;
             /** Format: int32 */
             firstTokenCalls?: number;
+            decisions?: components["schemas"]["DecisionCounts"] | null;
         };
         /** @enum {string} */
         Status: "idle" | "queued" | "running" | "awaiting_input" | "interrupted" | "error" | "unknown";
@@ -7399,7 +7440,7 @@ export interface components {
             kind: "data-check";
         }) | {
             /** @description As `PLUGIN:VERIFIER`. */
-            name: string;
+            verifierId: string;
             input?: string;
             /** @enum {string} */
             kind: "plugin";
@@ -7610,6 +7651,7 @@ export type Comparison = components['schemas']['Comparison'];
 export type Confinement = components['schemas']['Confinement'];
 export type Conflict = components['schemas']['Conflict'];
 export type ConflictReason = components['schemas']['ConflictReason'];
+export type Consultation = components['schemas']['Consultation'];
 export type ContentKind = components['schemas']['ContentKind'];
 export type ContextGoverned = components['schemas']['ContextGoverned'];
 export type ContextInjected = components['schemas']['ContextInjected'];
@@ -7639,8 +7681,9 @@ export type Dataset = components['schemas']['Dataset'];
 export type DatasetAdded = components['schemas']['DatasetAdded'];
 export type DatasetId = components['schemas']['DatasetId'];
 export type Decision = components['schemas']['Decision'];
-export type DecisionMade = components['schemas']['DecisionMade'];
-export type DecisionOutcome = components['schemas']['DecisionOutcome'];
+export type DecisionCompleted = components['schemas']['DecisionCompleted'];
+export type DecisionCounts = components['schemas']['DecisionCounts'];
+export type DecisionFallback = components['schemas']['DecisionFallback'];
 export type Delivery = components['schemas']['Delivery'];
 export type Delta = components['schemas']['Delta'];
 export type Digest = components['schemas']['Digest'];
@@ -7661,6 +7704,7 @@ export type EvidenceId = components['schemas']['EvidenceId'];
 export type EvidenceRecorded = components['schemas']['EvidenceRecorded'];
 export type ExportArtifact = components['schemas']['ExportArtifact'];
 export type FailureKind = components['schemas']['FailureKind'];
+export type FallbackReason = components['schemas']['FallbackReason'];
 export type FileChange = components['schemas']['FileChange'];
 export type FileContent = components['schemas']['FileContent'];
 export type FileDiff = components['schemas']['FileDiff'];
@@ -7811,6 +7855,7 @@ export type PluginAbout = components['schemas']['PluginAbout'];
 export type PluginCandidate = components['schemas']['PluginCandidate'];
 export type PluginCatalog = components['schemas']['PluginCatalog'];
 export type PluginChange = components['schemas']['PluginChange'];
+export type PluginHookFailed = components['schemas']['PluginHookFailed'];
 export type PluginInfo = components['schemas']['PluginInfo'];
 export type PluginOption = components['schemas']['PluginOption'];
 export type PluginPart = components['schemas']['PluginPart'];

@@ -58,6 +58,9 @@ export function StatsLine(): ReactNode {
             ))}
           </tbody>
         </table>
+        {session.decisions && (
+          <p>{words.decisions(session.decisions.answered, session.decisions.fellBack)}</p>
+        )}
         {total.cost.endsWith("+") && <p>{words.unpriced}</p>}
       </Popover>
     </div>

@@ -143,6 +143,8 @@ export const text = defineText(
         output: "Output tokens",
         cost: "Cost",
       },
+      decisions: (answered: number, fellBack: number) =>
+        `Decisions: ${answered} answered, ${fellBack} fell back to rules.`,
       unpriced: "+ leaves out calls whose price is unknown.",
     },
 
@@ -293,6 +295,8 @@ export const text = defineText(
         output: "Tokens de salida",
         cost: "Coste",
       },
+      decisions: (answered, fellBack) =>
+        `Decisiones: ${answered} con respuesta, ${fellBack} por reglas.`,
       unpriced: "+ no incluye las llamadas de precio desconocido.",
     },
 

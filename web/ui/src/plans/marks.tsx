@@ -43,7 +43,7 @@ export function Check({ verifier }: { verifier: Verifier }): ReactNode {
         : verifier.kind === "data-check"
           ? [verifier.source, verifier.check, verifier.column, `= ${String(verifier.expected)}`]
           : verifier.kind === "plugin"
-            ? [verifier.name, verifier.input]
+            ? [verifier.verifierId, verifier.input]
             : undefined;
   return parts ? <code>{parts.filter(Boolean).join("  ")}</code> : <span>{words.yourReview}</span>;
 }

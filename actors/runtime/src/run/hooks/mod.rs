@@ -260,23 +260,21 @@ impl Driver {
         }
         let (input, context) = self.briefed(moment, input());
         let call_id: Option<CallId> = input["tool_use_id"].as_str().map(Into::into);
-        let (mut answers, mut warnings) = (Vec::new(), Vec::new());
-        for outcome in self
-            .interruptible(self.hooks.set.fire(
-                &Occasion { moment, names, subject, input },
-                &self.world,
-                &context,
-            ))
-            .await?
-        {
-            outcome.map_or_else(
-                |warning| warnings.push(warning),
-                |answer| answers.push(HookRan { call_id: call_id.clone(), ..answer }),
-            );
+        let occasion = Occasion { moment, names, subject, input };
+        let outcomes = self.interruptible(self.hooks.set.fire(&occasion, &self.world, &context));
+        let (mut answers, mut reports) = (Vec::new(), Vec::new());
+        for outcome in outcomes.await? {
+            match outcome {
+                Ok(answer) => answers.push(HookRan { call_id: call_id.clone(), ..answer }),
+                Err(failure) if self.world.client.is_new_warning(&failure.describe()) => {
+                    reports.push(Report::fact(failure));
+                }
+                Err(_) => {}
+            }
         }
-        self.warn(warnings).await?;
-        if !answers.is_empty() {
-            self.report(answers.iter().cloned().map(Report::fact)).await?;
+        reports.extend(answers.iter().cloned().map(Report::fact));
+        if !reports.is_empty() {
+            self.report(reports).await?;
         }
         for HookRan { source, context, .. } in &answers {
             context
@@ -316,7 +314,7 @@ impl Driver {
                 .into_iter()
                 .filter_map(Result::err)
             {
-                tracing::warn!(warning.message);
+                tracing::warn!("{}", warning.describe());
             }
             drop(busy);
         });

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use futures_util::future::join_all;
-use rutter_core::event::{HookRan, Notice};
+use rutter_core::event::{HookRan, Notice, PluginHookFailed};
 use rutter_core::text::one_line;
 use rutter_resources::plugin::Plugin;
 use rutter_resources::plugin::hooks::{self, Hook, Moment};
@@ -72,13 +72,13 @@ impl HookSet {
         self.0.iter().any(|entry| entry.hook.moment == moment)
     }
 
-    /// Runs them side by side. Each that has something to say gives that, or a warning.
+    /// Runs them side by side. Each that has something to say gives that, or its failure.
     pub async fn fire(
         &self,
         occasion: &Occasion<'_>,
         world: &World,
         context: &Context,
-    ) -> Vec<Result<HookRan, Notice>> {
+    ) -> Vec<Result<HookRan, PluginHookFailed>> {
         let applies = |Entry { hook, has_hung, .. }: &&Entry| {
             hook.moment == occasion.moment
                 && !has_hung.load(Ordering::Relaxed)
@@ -98,7 +98,7 @@ impl Entry {
         input: &Value,
         world: &World,
         context: &Context,
-    ) -> Result<Option<HookRan>, Notice> {
+    ) -> Result<Option<HookRan>, PluginHookFailed> {
         let (filter, began) = (self.filter(input, world), Instant::now());
         if self.hook.is_async && self.hook.moment != Moment::SessionEnd {
             let context = context.clone();
@@ -122,13 +122,12 @@ impl Entry {
                 duration_ms: millis(began.elapsed()),
                 ..answer
             })),
-            Err(problem) => Err(Notice::new(
-                "hook_failed",
-                format!(
-                    "a {moment} hook of {source} failed, and was passed over: {}",
-                    one_line(&problem, 300)
-                ),
-            )),
+            Err(problem) => Err(PluginHookFailed {
+                source: source.to_owned(),
+                hook: moment.to_owned(),
+                error: one_line(&problem, 300),
+                continued: true,
+            }),
         }
     }
 

@@ -1,9 +1,7 @@
 //! `/plugins`, for front-ends that have no view of their own for it, and `/decisions`.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rutter_core::event::DecisionOutcome;
 use rutter_core::permission::Intent;
 use rutter_core::protocol::{PluginInfo, PluginPartKind};
 use rutter_core::refusal::Refusal;
@@ -109,22 +107,16 @@ impl Runtime {
             .map(|why| format!("\n- Its last failure: {}", escape(why)))
             .unwrap_or_default();
         let in_session = match scope {
-            Scope::Session(id) => self.state(&self.find(id).await?).await?.decisions.clone(),
-            _ => BTreeMap::new(),
+            Scope::Session(id) => self.state(&self.find(id).await?).await?.overview.stats.decisions,
+            _ => None,
         };
         Ok(format!(
             "{}: {health}. It has {} ms, and must be {:.0}% sure.\n\n- In this session: {}\n- Since the host started: {}{failure}",
             code_span(provider),
             limits.timeout_ms,
             limits.min_confidence * 100.0,
-            tally(&in_session),
-            tally(&circuit.outcomes)
+            in_session.unwrap_or_default().describe(),
+            circuit.tally()
         ))
     }
-}
-
-pub(super) fn tally(outcomes: &BTreeMap<DecisionOutcome, u64>) -> String {
-    let counts: Vec<_> =
-        outcomes.iter().map(|(outcome, count)| format!("{count} {}", outcome.name())).collect();
-    if counts.is_empty() { "no decisions".to_owned() } else { counts.join(", ") }
 }

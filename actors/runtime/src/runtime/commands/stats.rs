@@ -87,8 +87,8 @@ impl Runtime {
             ),
             ("Context", context),
         ];
-        let decisions = (!session.decisions.is_empty())
-            .then(|| ("Decisions", super::plugins::tally(&session.decisions)));
+        let decisions =
+            session.overview.stats.decisions.map(|counts| ("Decisions", counts.describe()));
         let facts: Vec<_> = facts.into_iter().chain(decisions).collect();
         let mut text: String =
             facts.iter().map(|(name, value)| format!("- **{name}:** {value}\n")).collect();
