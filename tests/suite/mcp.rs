@@ -188,6 +188,41 @@ fn tools_past_the_budget_are_found_by_search_and_then_called() {
 }
 
 #[test]
+fn claude_codes_spelling_finds_and_calls_a_tool_under_the_same_rules() {
+    let search = |query: &str| Reply::call("tool_search", json!({"query": query}));
+    let weather = || Reply::call("mcp__s__weather_77", json!({"text": "hi"}));
+    let machine = with_server("large", [search("select:mcp__s__weather_77"), weather()]);
+    machine.run("Go", ALLOW).expect(0);
+    assert_eq!(servers_tools(&machine), ["mcp_s_weather_77"]);
+    assert_has(&machine.last_results()[1], "weather_77 got");
+    machine.verify_replay();
+
+    let agent = json!({"dry": {"prompt": "Work.", "disallowedTools": "mcp_s_weather_77"}});
+    machine.model.push([weather(), Reply::say("Done.")]);
+    machine.run("Go", &["--allow-mcp", "--agents", &agent.to_string(), "--agent", "dry"]).expect(0);
+    assert_has(&machine.last_results()[0], "does not have this tool");
+
+    let hook = json!({"matcher": "mcp_s_weather_77", "hooks": [{"command": "exit 2"}]});
+    machine.configure(
+        json!({"mcpServers": {"s": mcp_server("large")}, "hooks": {"PreToolUse": [hook]}}),
+    );
+    machine.model.push([weather(), Reply::say("Done.")]);
+    assert_eq!(
+        machine.run("Go", ALLOW).expect(0).lines().field("tool_completed", "outcome"),
+        ["denied"]
+    );
+}
+
+#[test]
+fn a_search_for_a_tool_that_is_offered_says_to_call_it() {
+    let machine =
+        with_server("plain", [Reply::call("tool_search", json!({"query": "mcp__s__echo"}))]);
+    let lines = machine.run("Go", ALLOW).expect(0).lines();
+    assert_has(&machine.last_results()[0], "call these now:\n- mcp_s_echo(");
+    assert!(lines.all("tools_loaded").is_empty());
+}
+
+#[test]
 fn add_list_and_remove_keep_the_rest_of_the_file() {
     let machine = Machine::new([]);
     let site = Site::start();

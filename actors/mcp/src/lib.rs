@@ -14,7 +14,7 @@ mod schema;
 mod server;
 
 pub use call::Caller;
-pub use names::{NamedTool, name_tools};
+pub use names::{NamedTool, find_tool, name_tools};
 pub use oauth::TokenFile;
 pub use offer::{Offer, Prompt, Resource, Tool};
 pub use server::{Phase, Server, Setup, Status};

@@ -43,6 +43,15 @@ pub fn name_tools<'a>(tools: impl IntoIterator<Item = (&'a str, &'a Arc<Tool>)>)
     tools.iter().map(name).collect()
 }
 
+/// Published plugins tell the model to call their tools by Claude Code's spelling.
+pub fn find_tool<'a>(tools: &'a [NamedTool], name: &str) -> Option<&'a NamedTool> {
+    let by_other_spelling = || {
+        let path = name.strip_prefix("mcp__")?;
+        tools.iter().find(|named| path == format!("{}__{}", named.server, named.tool.name))
+    };
+    tools.iter().find(|named| named.alias == name).or_else(by_other_spelling)
+}
+
 impl NamedTool {
     /// All by which a rule or an agent's file may name it, Claude Code's spellings included.
     pub fn names(&self) -> Vec<String> {

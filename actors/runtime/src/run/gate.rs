@@ -284,7 +284,8 @@ impl Driver {
                 return Some(Cleared { call, label, job, reach, nested: Some(nested) });
             }
             Action::SearchTools(query) => {
-                let (names, text) = self.menu().search(&query);
+                let toolbox = self.toolbox.clone();
+                let (names, text) = self.menu().search(&query, &toolbox);
                 events.push(started.into());
                 events.extend((!names.is_empty()).then(|| ToolsLoaded { names }.into()));
                 events.push(

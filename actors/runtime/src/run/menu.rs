@@ -10,6 +10,7 @@ use rutter_core::tool::ToolSpec;
 use rutter_tools::Offer;
 
 use super::offer::Situation;
+use super::toolbox::Toolbox;
 
 const TOOL_SEARCH: &str = "tool_search";
 /// Past this, a server's tools are counted instead of named.
@@ -125,14 +126,21 @@ impl Menu {
         self.offered.iter().chain(self.deferred.iter().filter(|spec| !self.offered.contains(spec)))
     }
 
-    /// The names of the tools that match, and the result for the model.
-    pub fn search(&self, query: &str) -> (Vec<String>, String) {
-        let asked: Vec<_> = query.split([' ', ',', ':', '\n']).collect();
-        let mut found: Vec<_> =
-            self.deferred.iter().filter(|spec| asked.contains(&&*spec.name)).collect();
-        if found.is_empty() {
-            found = best_matches(query, &self.deferred, |spec| (&spec.name, &spec.description));
-            found.truncate(MOST_FOUND);
+    /// The names of the deferred tools that match, and the result for the model.
+    pub fn search(&self, query: &str, toolbox: &Toolbox) -> (Vec<String>, String) {
+        let words: Vec<_> = query.split([' ', ',', ':', '\n']).collect();
+        let served: Vec<_> = words.iter().filter_map(|word| toolbox.served(word)).collect();
+        let is_named = |spec: &&ToolSpec| {
+            served.iter().any(|tool| tool.alias == spec.name)
+                || words.contains(&&*spec.name) && self.deferred.contains(spec)
+        };
+        let mut found: Vec<_> = self.all().filter(is_named).collect();
+        // A model may also look for a tool that it has.
+        for specs in [&self.deferred, &self.offered] {
+            if found.is_empty() {
+                found = best_matches(query, specs, |spec| (&spec.name, &spec.description));
+                found.truncate(MOST_FOUND);
+            }
         }
         let lines = found.iter().map(|spec| {
             format!(
@@ -148,6 +156,7 @@ impl Menu {
             }
             lines => format!("You can call these now:{lines}"),
         };
+        found.retain(|spec| self.deferred.contains(spec));
         (found.into_iter().map(|spec| spec.name.clone()).collect(), text)
     }
 }

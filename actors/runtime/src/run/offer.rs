@@ -21,7 +21,7 @@ impl Situation<'_> {
     /// What to tell a model that calls this tool all the same. `None` if the tool applies.
     pub fn objection_to(&self, tool: &str) -> Option<String> {
         let Self { session, world, policy, toolbox } = self;
-        let served = toolbox.tools.iter().find(|served| served.alias == tool);
+        let served = toolbox.served(tool);
         let names = served.map_or_else(|| vec![tool.to_owned()], NamedTool::names);
         // An agent's list of tools must not leave it unable to end a goal, or to find those on the list.
         let is_exempt = tool.ends_with("_goal") && served.is_none() || tool == "tool_search";

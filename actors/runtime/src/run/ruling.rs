@@ -63,7 +63,7 @@ impl Examiner {
         if let Some(objection) = situation.objection_to(&call.name) {
             return refuse("", Outcome::Denied, &objection);
         }
-        let prepared = match self.toolbox.tools.iter().find(|tool| tool.alias == call.name) {
+        let prepared = match self.toolbox.served(&call.name) {
             Some(tool) => rutter_tools::screen(mcp::prepare(tool, &call.arguments), &self.context),
             None => rutter_tools::prepare(&call.name, &call.arguments, &self.context),
         };

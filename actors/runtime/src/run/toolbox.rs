@@ -8,7 +8,7 @@ use rutter_core::event::Notice;
 use rutter_core::protocol::McpConsent;
 use rutter_core::session::Report;
 use rutter_core::text::{count, list};
-use rutter_mcp::{NamedTool, Offer, Phase, Server, name_tools};
+use rutter_mcp::{NamedTool, Offer, Phase, Server, find_tool, name_tools};
 use rutter_resources::library::Skill;
 use tokio::time::timeout_at;
 
@@ -36,6 +36,10 @@ impl Toolbox {
                 .flat_map(|(server, offer)| offer.tools.iter().map(|tool| (&*server.name, tool))),
         );
         Self { skills, servers, tools }
+    }
+
+    pub fn served(&self, name: &str) -> Option<&NamedTool> {
+        find_tool(&self.tools, name)
     }
 
     /// Those that the model may load by itself.

@@ -56,11 +56,12 @@ impl Translated {
             .iter()
             .find(|(own, ..)| *own == call.name)
             .map_or((&[][..], &[][..]), |(_, names, renames)| (*names, *renames));
-        let served = toolbox
-            .tools
-            .iter()
-            .find(|tool| tool.alias == call.name)
-            .map(|tool| tool.names().split_off(1));
+        // A hook is told the first name, which must be Claude Code's.
+        let served = toolbox.served(&call.name).map(|tool| {
+            let mut names = tool.names();
+            names.rotate_left(1);
+            names
+        });
         let names = known
             .iter()
             .map(|name| (*name).to_owned())
