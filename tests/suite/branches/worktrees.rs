@@ -73,6 +73,12 @@ fn it_has_its_checkouts_rules_and_folder_and_once_it_is_gone_a_fork_goes_on() {
         "fork ID --worktree",
     );
 
+    machine.write(".rutter/config.json", r#"{"permissions": {"deny": ["git pull"]}}"#);
+    machine.rutter_bare(&["trust", "--yes", "--cwd", folder]).expect(0);
+    machine.model.push([Reply::shell("git pull"), Reply::say("Done.")]);
+    let in_checkout = machine.run("Go", &[]).expect(0).lines();
+    assert_eq!(in_checkout.field("tool_completed", "outcome"), ["denied"]);
+
     git(&machine, &["worktree", "remove", folder]);
     assert_has(machine.rutter(&["resume", &id, "Go"]).only_error(), "rutter fork");
     assert_eq!(machine.report(&["fork", &id])["workspace"], text(&machine.project));

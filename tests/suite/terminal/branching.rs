@@ -58,6 +58,24 @@ fn u3_undo_previews_spares_the_users_edit_redraws_every_terminal_and_can_be_redo
 }
 
 #[test]
+fn u3_undo_takes_back_what_changed_beside_a_task_only_when_asked_to() {
+    let machine = Machine::new([
+        Reply::call("bg_run", serde_json::json!({"command": "sleep 600"})),
+        Reply::shell("echo new > built"),
+        Reply::say("Built."),
+    ]);
+    machine.run("Build", &[]).expect(0);
+    let terminal = resume(&machine);
+    wait_until_idle(&terminal, "Built.");
+    enter(&terminal, "/undo");
+    wait_for_all(&terminal, &["2. Also take back"]);
+    assert!(!terminal.screen().contains("delete   built"));
+    press(&terminal, "2", &["delete   built"]);
+    press(&terminal, "1", &["1 file deleted"]);
+    assert!(!machine.project.join("built").exists());
+}
+
+#[test]
 fn esc_twice_picks_a_prompt_the_scope_is_chosen_and_a_stale_preview_is_refused() {
     let machine = Machine::new([
         write_file("a", "written\n"),

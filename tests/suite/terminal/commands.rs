@@ -164,3 +164,18 @@ fn tab_runs_no_half_typed_command_and_typing_ahead_trusts_no_project() {
     press(&terminal, "ig", &["› /model big"]);
     assert_has(&machine.rutter_bare(&["agents", "list"]).expect(0).stderr, "trust");
 }
+
+#[test]
+fn connect_removes_a_profile_once_that_is_confirmed() {
+    let machine = Machine::new([]);
+    let profile = serde_json::json!({"baseURL": machine.model.base_url()});
+    machine.configure(serde_json::json!({"providers": {"quay": profile}}));
+    let terminal = open(&machine, &[]);
+    enter(&terminal, "/connect");
+    terminal.wait_for("Connect a provider");
+    press(&terminal, "quay", &["Tab remove"]);
+    press(&terminal, "\t", &["Remove quay, and its stored key?"]);
+    press(&terminal, "2", &["Connect a provider"]);
+    let config = machine.home.join(".config/rutter/config.json");
+    assert!(!std::fs::read_to_string(config).unwrap().contains("quay"));
+}
