@@ -72,7 +72,7 @@ fn u3_undo_takes_back_what_changed_beside_a_task_only_when_asked_to() {
     assert!(!terminal.screen().contains("delete   built"));
     press(&terminal, "2", &["delete   built"]);
     press(&terminal, "1", &["1 file deleted"]);
-    assert!(!machine.project.join("built").exists());
+    wait_until("it is deleted", || !machine.project.join("built").exists());
 }
 
 #[test]
