@@ -236,6 +236,13 @@ fn add_list_and_remove_keep_the_rest_of_the_file() {
         machine.rutter_bare(&["mcp", "add", "docs", "cat"]).expect(1).only_error(),
         "already",
     );
+    machine.rutter_bare(&["mcp", "add", "docs", "--scope", "project", "cat"]).expect(0);
+    machine.rutter_bare(&["trust", "--yes"]).expect(0);
+    assert_has(
+        machine.rutter_bare(&["mcp", "add", "docs", "cat"]).expect(1).only_error(),
+        "already",
+    );
+    machine.rutter_bare(&["mcp", "remove", "docs"]).expect(0);
     let listed = machine.report(&["mcp", "list"]);
     assert_eq!(
         [&listed[0]["target"], &listed[1]["target"]],

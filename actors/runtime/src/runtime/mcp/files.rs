@@ -84,6 +84,14 @@ impl Runtime {
         }
         match shelf {
             AgentScope::Global => {
+                // One that a project's server hides is not in the roster.
+                let owner = client.clone();
+                let own = blocking(move || Settings::personal(&owner)).await??.config;
+                let is_taken =
+                    own.mcp_servers.contains_key(&name) || own.mcp.servers.contains_key(&name);
+                if is_taken && matches!(namesake, Namesake::Refuses) {
+                    return Err(taken(&name));
+                }
                 edit_own(client, Edit::new(["mcpServers", &name], definition)).await?
             }
             AgentScope::Project => {
