@@ -132,6 +132,52 @@ fn a_stop_hook_sends_the_model_back_but_not_for_ever() {
 }
 
 #[test]
+fn a_hook_reads_the_conversation_in_claude_codes_shape() {
+    let copy = r#"cp "$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/')" copy"#;
+    let machine = hooked(&[("Stop", "", copy)], [Reply::shell("echo ebb"), Reply::say("Done.")]);
+    machine.run("Go", &[]).expect(0);
+    let lines: Vec<Value> =
+        machine.read("copy").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let [.., call, result, answer] = &lines[..] else { panic!("{lines:?}") };
+    let call = &call["message"]["content"][0];
+    assert_eq!((&call["name"], &call["input"]["command"]), (&json!("Bash"), &json!("echo ebb")));
+    assert_eq!(result["message"]["content"][0]["tool_use_id"], call["id"]);
+    assert_eq!(
+        answer["message"],
+        json!({"role": "assistant", "content": [{"type": "text", "text": "Done."}]})
+    );
+}
+
+#[test]
+fn a_guard_of_new_string_sees_every_edit_of_a_list_and_may_echo_its_input() {
+    let guard = "python3 -c \"import json, sys; edit = json.load(sys.stdin)['tool_input']; \
+        'eval(' in edit['new_string'] and sys.exit(2); print(json.dumps({'hookSpecificOutput': {'updatedInput': edit}}))\"";
+    let edit = |last: &str| {
+        let edits = json!([{"oldText": "a", "newText": "x"}, {"oldText": "b", "newText": last}]);
+        Reply::call("edit_file", json!({"path": "f", "edits": edits}))
+    };
+    let machine = hooked(
+        &[("PreToolUse", "^(?!Write$|write_file$)", guard)],
+        [write_file("f", "a b"), edit("eval(y)"), edit("y"), Reply::say("Done.")],
+    );
+    let lines = machine.run("Go", &[]).expect(0).lines();
+    assert_eq!(lines.field("tool_completed", "outcome"), ["succeeded", "denied", "succeeded"]);
+    assert!(machine.read("f") == "x y" && lines.all("plugin_hook_failed").is_empty());
+}
+
+#[test]
+fn a_subagents_stop_is_matched_by_its_agent() {
+    let task = json!({"description": "Look", "prompt": "Look around", "subagent_type": "explore"});
+    let machine = hooked(
+        &[("SubagentStop", "Explore", "cat > heard"), ("SubagentStop", "nobody", "touch wrong")],
+        [Reply::call("task", task), Reply::say("Seen."), Reply::say("Done.")],
+    );
+    machine.run("Go", &[]).expect(0);
+    assert_has(&machine.read("heard"), r#""agent_type":"explore""#);
+    assert!(!machine.project.join("wrong").exists());
+}
+
+#[test]
 fn hooks_hear_of_a_compaction_and_can_add_to_what_is_left() {
     let machine = hooked(
         &[("PreCompact", "manual", "touch told"), ("SessionStart", "compact", "echo STILL-TRUE")],
@@ -150,7 +196,7 @@ fn hooks_hear_of_a_compaction_and_can_add_to_what_is_left() {
 fn one_that_hangs_or_crashes_costs_one_warning_and_none_runs_read_only() {
     let hooks = [
         ("PreToolUse", "", "echo $$ >> pids; exec sleep 600"),
-        ("PreToolUse", "", "echo boom >&2; exit 1"),
+        ("PreToolUse", "", "printf 'Error: %s\\n  at x\\nNode.js' boom >&2; exit 1"),
         ("Stop", "", "no-such-program"),
     ];
     let machine =
@@ -160,7 +206,7 @@ fn one_that_hangs_or_crashes_costs_one_warning_and_none_runs_read_only() {
     lines
         .field("plugin_hook_failed", "error")
         .iter()
-        .zip(["timed out", "boom", "no-such-program"])
+        .zip(["timed out", "Error: boom, from `printf", "not found"])
         .for_each(|(warning, cause)| assert_has(warning, cause));
     assert_eq!(lines.field("tool_completed", "outcome"), ["succeeded"; 2]);
     let hung = machine.pid_in("pids");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regex::Regex;
+use fancy_regex::Regex;
 use rutter_core::permission::Rule;
 use rutter_core::text::one_line;
 use serde_json::Value;
@@ -145,7 +145,7 @@ impl Hook {
         let matches = match &self.matcher {
             Matcher::Any => true,
             Matcher::Names(wanted) => wanted.iter().any(is_named),
-            Matcher::Pattern(pattern) => names.iter().any(|name| pattern.is_match(name)),
+            Matcher::Pattern(pattern) => names.iter().any(|name| is_match(pattern, name)),
         };
         (matches || names.is_empty())
             && self
@@ -177,11 +177,17 @@ impl Condition {
     }
 
     fn holds(&self, subject: &str) -> bool {
-        self.pattern.is_match(subject)
+        is_match(&self.pattern, subject)
             || self.rule.as_ref().is_some_and(|rule| rule.may_match(subject))
     }
 }
 
+/// One that backtracks past its limit counts as a match, so that a guard still runs.
+fn is_match(pattern: &Regex, text: &str) -> bool {
+    pattern.is_match(text).unwrap_or(true)
+}
+
+/// Matchers are written for JavaScript, so they may look ahead.
 fn regex_of(pattern: &str) -> Result<Regex, String> {
     Regex::new(pattern).map_err(|_| {
         format!("has the pattern {:?}, which is no regular expression", one_line(pattern, 80))

@@ -22,6 +22,7 @@ const FILE: Renames = &[
     ("newText", "new_string"),
     ("replaceAll", "replace_all"),
 ];
+const EDITED_TEXTS: [&str; 2] = ["old_string", "new_string"];
 const COMMAND: Renames = &[("timeoutMs", "timeout")];
 /// Each tool with Claude Code's names for it and for its arguments.
 const TOOLS: [(&str, &[&str], Renames); 15] = [
@@ -35,7 +36,7 @@ const TOOLS: [(&str, &[&str], Renames); 15] = [
     ("search_text", &["Grep"], &[("ignoreCase", "-i")]),
     ("webfetch", &["WebFetch"], &[]),
     ("websearch", &["WebSearch"], &[]),
-    ("task", &["Task", "Agent"], &[("agent", "subagent_type")]),
+    ("task", &["Task", "Agent"], &[]),
     ("todo_write", &["TodoWrite"], &[]),
     ("ask_user_question", &["AskUserQuestion"], &[]),
     ("skill_load", &["Skill"], &[("name", "skill")]),
@@ -90,6 +91,26 @@ impl Translated {
         Self { names, input, renames, is_program }
     }
 
+    /// With the texts of all `edits` joined where a single edit has its own, so that a guard that
+    /// reads only those misses none.
+    pub fn input_for_hooks(&self) -> Map<String, Value> {
+        let mut input = self.input.clone();
+        for key in EDITED_TEXTS.into_iter().filter(|_| !self.edits().is_empty()) {
+            let texts =
+                self.input.get(key).into_iter().chain(self.edits().iter().map(|edit| &edit[key]));
+            input.insert(
+                key.to_owned(),
+                Vec::from_iter(texts.filter_map(Value::as_str)).join("\n").into(),
+            );
+        }
+        input
+    }
+
+    fn edits(&self) -> &[Value] {
+        let edits = self.input.get("edits").filter(|_| self.renames == FILE);
+        edits.and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
     /// What a hook's `if` is about.
     pub fn subject(&self) -> &str {
         ["command", "file_path", "url"]
@@ -101,7 +122,8 @@ impl Translated {
     /// The call's own arguments, once a hook has changed these.
     pub fn arguments_with(&self, updated: &Map<String, Value>) -> String {
         let mut input = self.input.clone();
-        input.extend(updated.clone());
+        let is_joined = |key: &str| !self.edits().is_empty() && EDITED_TEXTS.contains(&key);
+        input.extend(updated.clone().into_iter().filter(|(key, _)| !is_joined(key)));
         if self.renames == COMMAND {
             input.retain(|key, _| !["description", "run_in_background"].contains(&&**key));
         }
@@ -166,11 +188,10 @@ pub fn read_answer(
             });
         }
         _ => {
-            return Err(format!(
-                "{} {}",
-                ending.describe().to_lowercase(),
-                stderr.lines().next_back().unwrap_or_default()
-            ));
+            // Node goes on after the line that names its error.
+            let cause = stderr.lines().rfind(|line| line.contains("Error"));
+            let cause = cause.or(stderr.lines().next_back()).unwrap_or_default();
+            return Err(format!("{} {cause}", ending.describe().to_lowercase()));
         }
     };
     let own = &answer["hookSpecificOutput"];

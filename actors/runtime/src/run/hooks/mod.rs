@@ -2,6 +2,7 @@
 
 mod dialect;
 mod set;
+mod transcript;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +21,7 @@ use rutter_resources::plugin::hooks::Moment;
 use rutter_tools::Context;
 use serde_json::{Value, json};
 use set::{HookSet, Occasion};
+use transcript::Transcript;
 
 use super::{Driver, Halt};
 
@@ -197,12 +199,15 @@ impl Driver {
 
     /// Whether a hook has sent the model back to work.
     pub(super) async fn refuses_answer(&self, answer: &str) -> Result<bool, Halt> {
-        let moment = if self.is_top() { Moment::Stop } else { Moment::SubagentStop };
+        let (moment, names) = match self.is_top() {
+            true => (Moment::Stop, Vec::new()),
+            false => (Moment::SubagentStop, self.names_of_agent()),
+        };
         let is_again = self.hooks.notes.borrow().has_refused_an_answer;
         let answers = self
             .fire(
                 moment,
-                &[],
+                &names,
                 "",
                 || json!({"stop_hook_active": is_again, "last_assistant_message": answer}),
             )
@@ -258,9 +263,9 @@ impl Driver {
         if !self.hooks.set.has(moment) {
             return Ok(Vec::new());
         }
-        let (input, context) = self.briefed(moment, input());
-        let call_id: Option<CallId> = input["tool_use_id"].as_str().map(Into::into);
-        let occasion = Occasion { moment, names, subject, input };
+        let (occasion, context) = self.briefed(moment, input());
+        let occasion = Occasion { names, subject, ..occasion };
+        let call_id: Option<CallId> = occasion.input["tool_use_id"].as_str().map(Into::into);
         let outcomes = self.interruptible(self.hooks.set.fire(&occasion, &self.world, &context));
         let (mut answers, mut reports) = (Vec::new(), Vec::new());
         for outcome in outcomes.await? {
@@ -292,7 +297,7 @@ impl Driver {
         if !self.hooks.set.has(Moment::SessionEnd) {
             return;
         }
-        let (input, context) = self.briefed(Moment::SessionEnd, json!({"reason": "other"}));
+        let (mut occasion, context) = self.briefed(Moment::SessionEnd, json!({"reason": "other"}));
         let (set, world, busy, mut state) = (
             self.hooks.set.clone(),
             self.world.clone(),
@@ -304,32 +309,38 @@ impl Driver {
             _ = state
                 .wait_for(|session| session.run.is_none() || session.overview.pending.needs_user())
                 .await;
-            for warning in set
-                .fire(
-                    &Occasion { moment: Moment::SessionEnd, names: &[], subject: "", input },
-                    &world,
-                    &context,
-                )
-                .await
-                .into_iter()
-                .filter_map(Result::err)
-            {
-                tracing::warn!("{}", warning.describe());
+            occasion.transcript.session = state.borrow().clone();
+            for outcome in set.fire(&occasion, &world, &context).await {
+                if let Err(failure) = outcome {
+                    tracing::warn!("{}", failure.describe());
+                }
             }
             drop(busy);
         });
     }
 
     /// With the fields that every hook gets, and the world that it runs in.
-    fn briefed(&self, moment: Moment, mut input: Value) -> (Value, Context) {
+    fn briefed(&self, moment: Moment, mut input: Value) -> (Occasion<'static>, Context) {
         let top = self.world.lineage.ancestors.first().unwrap_or(&self.session).current();
         input["session_id"] = top.overview.session.id.as_str().into();
         input["hook_event_name"] = moment.name().into();
         input["cwd"] = self.world.cwd.to_string_lossy().into();
         input["permission_mode"] = if self.policy().read_only { "plan" } else { "default" }.into();
-        // There is no file in Claude Code's format, and hooks expect to be able to open one.
-        input["transcript_path"] = "/dev/null".into();
-        (input, self.world.tools.sessionless_context(self.session.processes.clone()))
+        let session = self.session.current();
+        let transcript = Transcript {
+            folder: self.services.spill_folder(&session.overview.session.id),
+            cwd: self.world.cwd.clone(),
+            toolbox: self.toolbox.clone(),
+            session,
+        };
+        input["transcript_path"] = transcript.path().to_string_lossy().into();
+        if moment == Moment::SubagentStop {
+            input["agent_id"] = transcript.session.overview.session.id.as_str().into();
+            input["agent_type"] = self.world.agent.definition.id.as_str().into();
+            input["agent_transcript_path"] = input["transcript_path"].clone();
+        }
+        let context = self.world.tools.sessionless_context(self.session.processes.clone());
+        (Occasion { moment, names: &[], subject: "", input, transcript }, context)
     }
 
     fn tell_model(&self, name: &str, text: String) {
@@ -341,13 +352,23 @@ impl Driver {
         });
     }
 
+    /// Claude Code spells a plugin's agent as `PLUGIN:AGENT`.
+    fn names_of_agent(&self) -> Vec<String> {
+        let id = &self.world.agent.definition.id;
+        let spelt = self.world.agents.plugins.iter().filter_map(|plugin| {
+            let own = id.strip_prefix(plugin.name())?.strip_prefix('-')?;
+            Some(format!("{}:{own}", plugin.name()))
+        });
+        spelt.chain([id.clone()]).collect()
+    }
+
     fn is_top(&self) -> bool {
         self.session.current().overview.session.parent.is_none()
     }
 }
 
 fn about_call(call: &Call, translated: &Translated) -> Value {
-    json!({"tool_name": translated.names.first(), "tool_input": translated.input, "tool_use_id": call.id})
+    json!({"tool_name": translated.names.first(), "tool_input": translated.input_for_hooks(), "tool_use_id": call.id})
 }
 
 /// As a clause.

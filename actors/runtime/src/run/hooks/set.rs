@@ -14,7 +14,9 @@ use rutter_tools::{Context, Ending, Filter};
 use serde_json::{Value, json};
 
 use super::dialect::read_answer;
+use super::transcript::Transcript;
 use crate::run::model::millis;
+use crate::services::blocking;
 use crate::world::World;
 
 #[derive(Default)]
@@ -33,6 +35,7 @@ pub struct Occasion<'a> {
     pub names: &'a [String],
     pub subject: &'a str,
     pub input: Value,
+    pub transcript: Transcript,
 }
 
 impl HookSet {
@@ -84,10 +87,15 @@ impl HookSet {
                 && !has_hung.load(Ordering::Relaxed)
                 && hook.applies(occasion.names, occasion.subject)
         };
-        let answers = join_all(
-            self.0.iter().filter(applies).map(|entry| entry.run(&occasion.input, world, context)),
-        )
-        .await;
+        let entries: Vec<_> = self.0.iter().filter(applies).collect();
+        let transcript = occasion.transcript.clone();
+        if !entries.is_empty()
+            && let Ok(Err(error)) = blocking(move || transcript.write()).await
+        {
+            tracing::warn!(%error, "the hooks' transcript was not written");
+        }
+        let answers =
+            join_all(entries.iter().map(|entry| entry.run(&occasion.input, world, context))).await;
         answers.into_iter().filter_map(Result::transpose).collect()
     }
 }
@@ -125,7 +133,11 @@ impl Entry {
             Err(problem) => Err(PluginHookFailed {
                 source: source.to_owned(),
                 hook: moment.to_owned(),
-                error: one_line(&problem, 300),
+                error: format!(
+                    "{}, from `{}`",
+                    one_line(&problem, 300),
+                    one_line(&self.hook.line(), 100)
+                ),
                 continued: true,
             }),
         }
