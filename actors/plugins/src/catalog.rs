@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rutter_core::protocol::{CatalogPlugin, PluginAbout, PluginCatalog};
+use rutter_core::protocol::{CatalogPlugin, PluginCatalog};
 use rutter_core::refusal::{ErrorCode, Refusal};
 use rutter_core::text::one_line;
 use rutter_core::time::Timestamp;
@@ -12,7 +12,7 @@ use rutter_resources::plugin::{Plugin, Receipt, about, check_name, icon};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::install::change;
+use crate::install::{Located, change};
 use crate::source::Source;
 use crate::{Depot, blocking, invalid, swap_in, unpack, unwritable};
 
@@ -58,7 +58,7 @@ impl Depot {
                     .map(Path::to_owned),
             ),
             _ => {
-                self.fetch(&source, &new.join(CLONE)).await?;
+                self.fetch(&source, None, &new.join(CLONE)).await?;
                 (read(&new.join(CLONE).join(MARKETPLACE))?, None)
             }
         };
@@ -139,20 +139,29 @@ impl Depot {
 
     /// An entry without a usable name is left out.
     pub fn catalogs(&self) -> Vec<PluginCatalog> {
+        let installed = self.all_installed();
         let describe = |saved: Saved| {
             let plugins = saved.entries().filter_map(|entry| {
                 let (mut about, source) = (about(entry).ok()?, self.source_of(&saved, entry));
+                // A manifest may disagree with its entry, on the name or the version.
+                let spelt = format!("{}@{}", about.name, saved.name);
+                let from_here = installed.iter().find_map(|plugin| {
+                    Some((plugin, plugin.receipt.as_ref().filter(|one| one.source == spelt)?))
+                });
                 if let Ok(Source::Path(folder)) = &source
                     && folder.is_dir()
                 {
-                    about = PluginAbout {
-                        icon: icon(folder),
-                        version: Plugin::read(folder).about.version.or(about.version),
-                        ..about
-                    };
+                    about.icon = icon(folder);
+                    about.version = Plugin::read(folder).about.version.or(about.version);
+                } else if let Some((plugin, receipt)) = from_here
+                    && receipt.entry.get("version") == entry.get("version")
+                {
+                    about.version.clone_from(&plugin.about.version);
                 }
+                let namesake = || installed.iter().find(|plugin| plugin.name() == about.name);
+                let current = from_here.map(|(plugin, _)| plugin).or_else(namesake);
                 Some(CatalogPlugin {
-                    change: change(self.installed(&about.name).as_ref(), about.version.as_deref()),
+                    change: change(current, about.version.as_deref()),
                     problem: source.err(),
                     about,
                 })
@@ -169,7 +178,7 @@ impl Depot {
     }
 
     /// `NAME@CATALOG`, or a name that only one catalog has.
-    pub(crate) fn look_up(&self, typed: &str) -> Result<(Source, Receipt), Refusal> {
+    pub(crate) fn look_up(&self, typed: &str) -> Result<Located, Refusal> {
         let (typed, catalogs) = (typed.to_lowercase(), self.saved());
         let (name, catalog) =
             typed.split_once('@').map_or((&*typed, None), |(name, catalog)| (name, Some(catalog)));
@@ -190,7 +199,8 @@ impl Depot {
                     entry: entry.as_object().cloned().unwrap_or_default(),
                     ..Receipt::default()
                 };
-                Ok((self.source_of(saved, entry).map_err(invalid)?, receipt))
+                let source = self.source_of(saved, entry).map_err(invalid)?;
+                Ok(Located { source, receipt, catalog: self.folder_of(saved) })
             }
             [(first, _), ..] => Err(invalid(format!(
                 "several catalogs have {name}; choose one, as in {name}@{}",
@@ -215,13 +225,14 @@ impl Depot {
         }
     }
 
+    fn folder_of(&self, saved: &Saved) -> Option<PathBuf> {
+        let clone = self.home.join(CATALOGS).join(&saved.name).join(CLONE);
+        saved.folder.clone().or(clone.is_dir().then_some(clone))
+    }
+
     fn source_of(&self, saved: &Saved, entry: &Value) -> Result<Source, String> {
-        let clone = Some(self.home.join(CATALOGS).join(&saved.name).join(CLONE))
-            .filter(|clone| clone.is_dir());
-        let base = saved
-            .folder
-            .clone()
-            .or(clone)
+        let base = self
+            .folder_of(saved)
             .map_or_else(|| Source::Download(saved.source.clone()), Source::Path);
         Source::of_entry(
             &entry["source"],

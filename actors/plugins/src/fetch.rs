@@ -16,9 +16,15 @@ use crate::{Depot, blocking, invalid, unpack, unwritable};
 const PATIENCE: Duration = Duration::from_secs(180);
 
 impl Depot {
-    /// `into` must not exist yet.
-    pub(crate) async fn fetch(&self, source: &Source, into: &Path) -> Result<(), Refusal> {
+    /// `into` must not exist yet. What a folder's links lead to within `catalog` is copied too.
+    pub(crate) async fn fetch(
+        &self,
+        source: &Source,
+        catalog: Option<PathBuf>,
+        into: &Path,
+    ) -> Result<(), Refusal> {
         let (scratch, into) = (self.workbench()?, into.to_owned());
+        let catalog = catalog.filter(|_| matches!(source, Source::Path(_)));
         let path = match source {
             Source::Path(path) => path.clone(),
             Source::Download(url) => {
@@ -48,7 +54,7 @@ impl Depot {
         };
         blocking(move || {
             if path.is_dir() {
-                unpack::folder(&path, &into)
+                unpack::folder(&path, catalog.as_deref(), &into)
             } else {
                 unpack::archive(&unpack::read_archive(&path)?, &into)
             }

@@ -20,12 +20,19 @@ use crate::{Depot, STAGING, blocking, invalid, swap_in, unpack, unwritable};
 /// In a folder of staging.
 const STAGED: &str = "plugin";
 
+pub(crate) struct Located {
+    pub source: Source,
+    pub receipt: Receipt,
+    /// The folder of its catalog, if that is on this machine.
+    pub catalog: Option<PathBuf>,
+}
+
 impl Depot {
     pub async fn stage(&self, typed: &str) -> Result<PluginCandidate, Refusal> {
         let (own, typed) = (self.clone(), typed.trim().to_owned());
-        let (source, receipt) = blocking(move || own.locate(&typed)).await?;
+        let Located { source, receipt, catalog } = blocking(move || own.locate(&typed)).await?;
         let bench = self.workbench()?;
-        self.fetch(&source, &bench.path().join(STAGED)).await?;
+        self.fetch(&source, catalog, &bench.path().join(STAGED)).await?;
         let own = self.clone();
         blocking(move || own.examine(bench, receipt)).await
     }
@@ -77,7 +84,12 @@ impl Depot {
         (check_name(name).is_ok() && root.is_dir()).then(|| Plugin::read(&root))
     }
 
-    fn locate(&self, typed: &str) -> Result<(Source, Receipt), Refusal> {
+    pub(crate) fn all_installed(&self) -> Vec<Plugin> {
+        let folders = self.home.join(INSTALLED).read_dir().into_iter().flatten().flatten();
+        folders.map(|folder| Plugin::read(&folder.path())).collect()
+    }
+
+    fn locate(&self, typed: &str) -> Result<Located, Refusal> {
         let Some(source) = Source::typed(typed, self) else { return self.look_up(typed) };
         // A project's `docs` folder must not hide a catalog's plugin of that name.
         let is_no_plugin = |path: &Path| {
@@ -90,7 +102,8 @@ impl Depot {
             return Ok(found);
         }
         let spelt = source.spelt();
-        Ok((source, Receipt { entry: named_after(&spelt), source: spelt, ..Receipt::default() }))
+        let receipt = Receipt { entry: named_after(&spelt), source: spelt, ..Receipt::default() };
+        Ok(Located { source, receipt, catalog: None })
     }
 
     fn staged(&self, id: &str) -> Result<PathBuf, Refusal> {
@@ -150,7 +163,11 @@ impl Depot {
 
 pub fn change(installed: Option<&Plugin>, offered: Option<&str>) -> PluginChange {
     let Some(installed) = installed else { return PluginChange::Install };
-    let parse = |version: &str| semver::Version::parse(version.trim_start_matches('v')).ok();
+    let parse = |version: &str| {
+        let padded =
+            ["", ".0", ".0.0"].map(|rest| format!("{}{rest}", version.trim_start_matches('v')));
+        padded.iter().find_map(|version| semver::Version::parse(version).ok())
+    };
     let order = installed.about.version.as_deref().zip(offered).map(|(old, new)| {
         match parse(old).zip(parse(new)) {
             Some((old, new)) => new.cmp(&old),

@@ -73,23 +73,33 @@ pub fn archive(bytes: &[u8], into: &Path) -> Result<(), Refusal> {
     plan.write_links(&wrapper, into)
 }
 
-pub fn folder(from: &Path, into: &Path) -> Result<(), Refusal> {
+/// The plugins of a catalog share files by links. Those that stay within `catalog` become copies.
+pub fn folder(from: &Path, catalog: Option<&Path>, into: &Path) -> Result<(), Refusal> {
+    let (root, catalog) =
+        (from.canonicalize().map_err(invalid)?, catalog.and_then(|path| path.canonicalize().ok()));
+    let in_catalog = |path: &Path| {
+        path.canonicalize().ok().filter(|real| catalog.iter().any(|own| real.starts_with(own)))
+    };
     let (mut plan, mut files) = (Plan::default(), Vec::new());
-    for entry in WalkDir::new(from)
-        .min_depth(1)
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git")
-    {
-        let entry = entry.map_err(invalid)?;
-        let (path, found) = (
-            entry.path().strip_prefix(from).map_err(invalid)?.to_owned(),
-            entry.metadata().map_err(invalid)?,
-        );
-        if found.is_symlink() {
-            plan.add(path, 0, Some(entry.path().read_link().map_err(invalid)?))?;
-        } else if found.is_file() {
-            plan.add(path.clone(), found.len(), None)?;
-            files.push((path, found.permissions().mode()));
+    let mut walks = vec![WalkDir::new(from).min_depth(1)];
+    while let Some(walk) = walks.pop() {
+        for entry in walk.into_iter().filter_entry(|entry| entry.file_name() != ".git") {
+            let entry = entry.map_err(invalid)?;
+            let (path, found) = (
+                entry.path().strip_prefix(from).map_err(invalid)?.to_owned(),
+                entry.metadata().map_err(invalid)?,
+            );
+            if found.is_symlink() {
+                match in_catalog(entry.path()).filter(|real| !real.starts_with(&root)) {
+                    Some(_) => walks.push(WalkDir::new(entry.path()).follow_links(true)),
+                    None => plan.add(path, 0, Some(entry.path().read_link().map_err(invalid)?))?,
+                }
+            } else if entry.path_is_symlink() && in_catalog(entry.path()).is_none() {
+                return Err(leads_out(&path));
+            } else if found.is_file() {
+                plan.add(path.clone(), found.len(), None)?;
+                files.push((path, found.permissions().mode()));
+            }
         }
     }
     plan.check_links(Path::new(""))?;
@@ -99,6 +109,12 @@ pub fn folder(from: &Path, into: &Path) -> Result<(), Refusal> {
             .map_err(unwritable)?;
     }
     plan.write_links(Path::new(""), into)
+}
+
+fn leads_out(link: &Path) -> Refusal {
+    invalid(format!(
+        "the link {link:?} leads out of the plugin; remove it, or use your own folder in place with --plugin-dir"
+    ))
 }
 
 pub fn too_large(what: &str, most: u64) -> Refusal {
@@ -161,7 +177,7 @@ impl Plan {
                 .skip(climbs)
                 .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
             if !only_descends || climbs + root.iter().count() >= path.iter().count() {
-                return Err(invalid(format!("the link {path:?} leads out of the plugin")));
+                return Err(leads_out(path));
             }
         }
         Ok(())

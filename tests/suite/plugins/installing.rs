@@ -137,6 +137,48 @@ fn one_without_a_version_is_updated_when_its_files_change_and_no_folder_hides_a_
 }
 
 #[test]
+fn entries_that_share_a_catalogs_files_each_get_their_own() {
+    let machine = Machine::new([]);
+    for skill in ["sheet", "art"] {
+        machine.write(&format!("shop/skills/{skill}/SKILL.md"), "---\ndescription: Does\n---\nDo.");
+    }
+    machine.write("private", "x");
+    let script = "cd shop; mkdir -p linked/skills leaky shelf; ln -s ../../skills/art linked/skills/art; \
+        ln -s ../shelf leaky/skills; ln -s ../../private shelf/notes";
+    machine.tool("sh", &["-ec", script]);
+    let plugins = json!([
+        {"name": "listed", "source": "./", "strict": false, "skills": ["./skills/sheet"]},
+        {"name": "linked", "source": "./linked"},
+        {"name": "leaky", "source": "./leaky"},
+    ]);
+    let catalog = json!({"name": "shop", "plugins": plugins});
+    machine.write("shop/.claude-plugin/marketplace.json", catalog.to_string());
+    machine.plugins(&["catalog", "add", "./shop"]).expect(0);
+    assert_has(machine.plugins(&["install", "leaky", "--yes"]).only_error(), "leads out");
+    fs::remove_file(machine.project.join("shop/shelf/notes")).unwrap();
+    for name in ["linked", "listed"] {
+        machine.plugins(&["install", name, "--yes"]).expect(0);
+    }
+    fs::remove_dir_all(machine.project.join("shop")).unwrap();
+    let installed = machine.report(&["plugins", "list"]);
+    for (index, name) in ["linked:art", "listed:sheet"].into_iter().enumerate() {
+        assert_eq!(installed[index]["parts"], json!([{"kind": "skill", "name": name}]));
+    }
+}
+
+#[test]
+fn short_versions_are_ordered_and_an_entry_that_overstates_its_own_offers_nothing() {
+    let (machine, site) = (Machine::new([]), Site::start());
+    machine.copy_example(|manifest| manifest["version"] = "2.0".into());
+    machine.plugins(&["catalog", "add", &publish(&machine, &site, "3.0.0")]).expect(0);
+    machine.plugins(&["install", "harbour", "--yes"]).expect(0);
+    assert!(!machine.plugins(&["list"]).stdout.contains("is available"));
+    machine.copy_example(|manifest| manifest["version"] = "1.9".into());
+    publish(&machine, &site, "1.9");
+    assert_has(&machine.plugins(&["update", "--yes"]).expect(0).stderr, "no newer version");
+}
+
+#[test]
 fn what_is_too_large_links_out_or_is_no_plugin_is_refused() {
     let machine = Machine::new([]);
     fs::File::create(machine.project.join("big.tgz")).unwrap().set_len(1 << 40).unwrap();

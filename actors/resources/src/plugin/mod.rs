@@ -245,7 +245,9 @@ impl Plugin {
         self.about = about(&manifest)?;
         self.commands = self.places(&manifest, "commands", false);
         self.agents = self.places(&manifest, "agents", false);
-        self.skills = self.places(&manifest, "skills", true);
+        // Entries that share a catalog's root share its `skills` too, so each has only those it lists.
+        let is_shared = matches!(manifest["source"].as_str(), Some("." | "./"));
+        self.skills = self.places(&manifest, "skills", !is_shared);
         for section in self.sections(&manifest["hooks"], HOOKS) {
             let section = section.get("hooks").unwrap_or(&section);
             let read = hooks::read(section);
