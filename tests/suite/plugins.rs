@@ -141,3 +141,34 @@ fn a_projects_plugins_and_hooks_wait_for_trust() {
         );
     }
 }
+
+#[test]
+fn a_commands_variables_are_filled_in_and_its_plugins_files_can_only_be_read() {
+    let machine = Machine::new([]);
+    let options =
+        json!({"port": {"default": "Vigo"}, "key": {"default": "hush", "sensitive": true}});
+    machine.write(
+        "kit/.claude-plugin/plugin.json",
+        json!({"name": "kit", "userConfig": options}).to_string(),
+    );
+    machine.write("kit/rules.md", "Mind the tide.");
+    let command =
+        "${user_config.port} ${user_config.key} ${CLAUDE_PROJECT_DIR} ${CLAUDE_PLUGIN_DATA}";
+    machine.write("kit/commands/go.md", command);
+    machine.plugins(&["install", "./kit", "--yes"]).expect(0);
+    let [rules, other] = ["installed/kit/rules.md", "index.json"]
+        .map(|path| text(&machine.plugins_home().join(path)));
+    machine.model.push([
+        read_file(&rules),
+        write_file(&rules, "x"),
+        read_file(&other),
+        Reply::say("Done."),
+    ]);
+    let lines = machine.run("/kit:go", &[]).expect(0).lines();
+    let (project, data) = (text(&machine.project), text(&machine.plugins_home().join("data/kit")));
+    assert_eq!(
+        lines.only("input_delivered")["text"],
+        format!("Vigo ${{user_config.key}} {project} {data}")
+    );
+    assert_eq!(lines.field("tool_completed", "outcome"), ["succeeded", "denied", "denied"]);
+}

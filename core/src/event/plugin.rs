@@ -106,6 +106,8 @@ pub enum FallbackReason {
     Timeout,
     /// The circuit was open, so it was not asked.
     Skipped,
+    /// No plugin that is on has the provider.
+    Missing,
     #[serde(other)]
     Failed,
 }

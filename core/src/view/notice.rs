@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 use crate::artifact::Artifact;
 use crate::dataset::Dataset;
 use crate::event::{
-    ArtifactPublished, DatasetAdded, Event, GoalReason, GoalStatus, GovernorMode, Limit,
-    RunLimitReached, SessionRewound, SetAside, TaskStopper, WorktreeFate,
+    ArtifactPublished, DatasetAdded, Event, FallbackReason, GoalReason, GoalStatus, GovernorMode,
+    Limit, RunLimitReached, SessionRewound, SetAside, TaskStopper, WorktreeFate,
 };
 use crate::plan::PlanStatus;
 use crate::text::count;
@@ -137,6 +137,13 @@ impl NoticeView {
             }
             Event::HookRan(ran) => (Info, format!("{}: {}", ran.source, ran.message.as_ref()?)),
             Event::PluginHookFailed(failed) => (Warning, failed.describe()),
+            Event::DecisionFallback(fallback) if fallback.reason == FallbackReason::Missing => {
+                let provider = &fallback.consultation.provider;
+                (
+                    Warning,
+                    format!("no plugin that is on has the decider {provider}; see /decisions"),
+                )
+            }
             Event::ReplyRejected(rejected) => {
                 (Warning, format!("asking for another answer: {}", rejected.reason))
             }

@@ -117,6 +117,18 @@ async fn a_decider_leads_a_dashboard_and_the_rules_stand_in_when_it_cannot() {
 }
 
 #[test]
+fn a_decider_that_no_plugin_has_is_named() {
+    let machine = Machine::new(turn([
+        ("data_inspect", json!({"path": "a.csv"})),
+        ("dashboard_generate", json!({"datasetId": "a.csv"})),
+    ]));
+    machine.write("a.csv", TABLE);
+    let run = machine.rutter(&["run", "Go", "-c", "decisions.provider=harbour:typo"]).expect(0);
+    assert_has(&run.stderr, "has the decider harbour:typo");
+    assert_eq!(machine.export().field("decision_fallback", "reason"), ["missing"]);
+}
+
+#[test]
 fn a_provider_is_signed_in_to_renewed_and_signed_out_of_and_no_token_reaches_a_page() {
     let machine =
         Machine::new([Reply::say("One."), Reply::error(401, "expired"), Reply::say("Two.")]);

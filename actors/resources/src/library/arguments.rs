@@ -50,8 +50,10 @@ fn digit(piece: &str) -> Option<(usize, &str)> {
     Some((digit.parse().ok().filter(|_| !goes_on)?, after))
 }
 
-/// Claude Code runs ``!`command` `` as it expands a file. Here the model does, so permissions apply.
+/// Claude Code runs ``!`command` ``, and a block fenced with `!`, as it expands a file. Here the
+/// model does, so permissions apply.
 pub fn without_commands(text: &str) -> String {
+    let text = text.replace("```!\n", "[run this first, and use its output here]\n```\n");
     let mut pieces = text.split("!`");
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {

@@ -9,6 +9,7 @@ mod skills;
 mod templates;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ use rutter_core::protocol::{ResourceScope, ResourceWarning};
 pub(crate) use skills::read_skills_of;
 pub use skills::{Skill, validate};
 pub use templates::Template;
+use variables::Variables;
 
 use crate::config::{Config, Switch};
 use crate::locations;
@@ -41,6 +43,7 @@ pub struct Shelves {
     templates: Folders,
     switches: BTreeMap<String, Switch>,
     plugins: Vec<Arc<Plugin>>,
+    variables: Variables,
     /// The project, if it is left unread for want of trust.
     untrusted: Option<PathBuf>,
 }
@@ -112,6 +115,7 @@ impl Shelves {
             .concat(),
             switches: config.skill_overrides.clone(),
             plugins: Vec::new(),
+            variables: Variables::new(project, &config.plugins, env),
             untrusted: (!is_trusted && home.as_deref() != Some(project))
                 .then(|| project.to_owned()),
         }
@@ -123,9 +127,13 @@ impl Shelves {
 
     pub fn load(&self) -> Library {
         let mut library = self.load_skills();
-        library.templates = templates::load(&self.templates, &mut library.warnings);
-        for plugin in &self.plugins {
-            library.templates.extend(templates::of_plugin(plugin, &mut library.warnings));
+        for plugin in self.origins() {
+            let mut templates = match plugin {
+                None => templates::load(&self.templates, &mut library.warnings),
+                Some(plugin) => templates::of_plugin(plugin, &mut library.warnings),
+            };
+            templates.iter_mut().for_each(|one| self.variables.fill(&mut one.body, plugin));
+            library.templates.extend(templates);
         }
         library
     }
@@ -133,11 +141,20 @@ impl Shelves {
     /// All that a run needs.
     pub fn load_skills(&self) -> Library {
         let mut library = Library::default();
-        library.skills = skills::load(&self.skills, &self.switches, &mut library.warnings);
-        for plugin in &self.plugins {
-            library.skills.extend(skills::of_plugin(plugin, &self.switches, &mut library.warnings));
+        for plugin in self.origins() {
+            let mut skills = match plugin {
+                None => skills::load(&self.skills, &self.switches, &mut library.warnings),
+                Some(plugin) => skills::of_plugin(plugin, &self.switches, &mut library.warnings),
+            };
+            skills.iter_mut().for_each(|one| self.variables.fill(&mut one.body, plugin));
+            library.skills.extend(skills);
         }
         library
+    }
+
+    /// `None` stands for the folders that are no plugin's.
+    fn origins(&self) -> impl Iterator<Item = Option<&Plugin>> {
+        std::iter::once(None).chain(self.plugins.iter().map(|plugin| Some(&**plugin)))
     }
 
     pub fn skill_files(&self) -> Vec<PathBuf> {

@@ -30,7 +30,7 @@ pub struct Skill {
     pub argument_hint: Option<String>,
     /// Whether the user is offered it as a command.
     pub is_command: bool,
-    body: String,
+    pub(super) body: String,
 }
 
 pub(super) fn load(

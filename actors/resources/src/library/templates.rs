@@ -25,7 +25,7 @@ pub struct Template {
     pub requires: Vec<Effect>,
     /// Absent if it is built in.
     pub path: Option<PathBuf>,
-    body: String,
+    pub(super) body: String,
 }
 
 pub(super) fn load(

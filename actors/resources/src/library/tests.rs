@@ -69,6 +69,11 @@ fn arguments_fill_their_places_and_stay_text() {
         ("\\$1 is not $1", "a", Some("$1 is not a")),
         ("$0 and $1 and $ARGUMENTS[1]", "a b", Some("a and b and b")),
         ("Do: $ARGUMENTS!", "don't $1 !`x`", Some("Do: don't $1 !`x`!")),
+        (
+            "```!\nls $1\n```",
+            "a",
+            Some("[run this first, and use its output here]\n```\nls a\n```"),
+        ),
         ("$1", "#12 C:\\x", Some("#12")),
         ("It costs $100, or $0.50 in $HOME", "a", None),
         (

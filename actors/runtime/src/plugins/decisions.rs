@@ -37,13 +37,14 @@ pub fn circuit(provider: &str) -> Circuit {
 pub fn advisor(client: &Client, settings: &Settings) -> Option<Advisor> {
     let limits = settings.config.decisions.clone();
     let provider = limits.provider.clone().filter(|_| limits.enabled)?;
-    let (link, part) = Link::to(PluginPartKind::Decider, &provider, client, settings).ok()?;
+    let decider = Link::to(PluginPartKind::Decider, &provider, client, settings).ok();
     Some(Arc::new(move |selection: Selection| {
         let (began, decision_id) = (Instant::now(), selection.consumer.to_owned());
-        let answer = match circuit(&provider).is_open() {
-            true => Err(FallbackReason::Skipped),
-            false => tokio::runtime::Handle::current()
-                .block_on(ask(&provider, &link, &part.name, selection, &limits)),
+        let answer = match &decider {
+            None => Err(FallbackReason::Missing),
+            Some(_) if circuit(&provider).is_open() => Err(FallbackReason::Skipped),
+            Some((link, part)) => tokio::runtime::Handle::current()
+                .block_on(ask(&provider, link, &part.name, selection, &limits)),
         };
         circuits().entry(provider.clone()).or_default().note(answer.as_ref().err().copied());
         let latency_ms = began.elapsed().as_millis() as u64;
@@ -116,7 +117,7 @@ impl Circuit {
         *fallback.map_or(&mut self.answered, |reason| self.fallbacks.entry(reason).or_default()) +=
             1;
         match fallback {
-            Some(FallbackReason::Skipped) => {}
+            Some(FallbackReason::Skipped | FallbackReason::Missing) => {}
             None | Some(FallbackReason::Unsure) => self.failures_in_a_row = 0,
             Some(_) => {
                 self.failures_in_a_row += 1;

@@ -75,9 +75,9 @@ impl Examiner {
         // An approval covers what was shown. If the diff, the folder or the risk has changed, ask again.
         let is_approved = matches!(stage, Stage::Approved(shown) if shown.label == prepared.label && shown.preview == prepared.preview && (shown.kind == ApprovalKind::Sandbox || !leaves_sandbox));
         let client = if is_approved { ClientKind::Interactive } else { self.policy.client };
-        let concern = match (Policy { client, ..self.policy.clone() })
-            .judge(&prepared.access, Path::is_dir)
-        {
+        let mut policy = Policy { client, ..self.policy.clone() };
+        policy.directories.extend(self.lent_folders(&prepared.access));
+        let concern = match policy.judge(&prepared.access, Path::is_dir) {
             Verdict::Deny(denial) => return refuse(&prepared.label, Outcome::Denied, &denial),
             Verdict::Ask(concern) if !is_approved => Some(concern),
             Verdict::Ask(_) | Verdict::Allow => None,
@@ -108,6 +108,17 @@ impl Examiner {
             Some(concern) => Ruling::Ask(Box::new(self.approval(call, prepared, concern))),
             None => Ruling::Run(Box::new(prepared)),
         }
+    }
+
+    /// Skills and plugins send the model to their own files, which it may read and no more.
+    fn lent_folders(&self, access: &Access) -> Vec<PathBuf> {
+        let is_inside = |path: &PathBuf| path.starts_with(&self.world.workspace);
+        if access.effect != Effect::Read || access.paths().all(is_inside) {
+            return Vec::new();
+        }
+        let plugins = self.world.agents.plugins.iter().map(|plugin| plugin.root.as_path());
+        let folders = plugins.chain(self.toolbox.skill_folders());
+        folders.filter_map(|folder| folder.canonicalize().ok()).collect()
     }
 
     fn has_unseen_instructions(&self, folder: &Path) -> bool {

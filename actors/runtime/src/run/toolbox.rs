@@ -1,5 +1,6 @@
 //! The skills and the MCP tools that a run has, and the warnings about those that it has not.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,6 +46,10 @@ impl Toolbox {
     /// Those that the model may load by itself.
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {
         self.skills.iter().filter(|skill| !skill.info.manual)
+    }
+
+    pub fn skill_folders(&self) -> impl Iterator<Item = &Path> {
+        self.skills.iter().map(Skill::folder)
     }
 
     /// One that only the user may call on is among these, since its files may be needed afterwards.
