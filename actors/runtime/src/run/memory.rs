@@ -13,6 +13,7 @@ use rutter_memory::{Query, Reach};
 use rutter_tools::{Context, Job, MemoryCall, Output};
 
 use super::{Driver, Halt};
+use crate::catalog;
 use crate::services::Services;
 
 const MOST_LISTED: usize = 15;
@@ -54,8 +55,16 @@ impl Driver {
             Ok(memories) => memories,
             Err(refusal) => return self.do_without(&refusal).await.map(|()| None),
         };
-        let own_summary = MemoryId::of_summary(&id);
-        memories.retain(|memory| memory.id != own_summary);
+        // A fork is another try, which the outcome of its relatives must not colour.
+        let mut kin = vec![MemoryId::of_summary(&id)];
+        if let Some(root) =
+            session.overview.session.forked_from.as_ref().map(|from| from.root_id.clone())
+        {
+            let family =
+                self.services.journal.with(move |store| catalog::family(store, &root)).await?;
+            kin.extend(family.iter().map(|relative| MemoryId::of_summary(&relative.id)));
+        }
+        memories.retain(|memory| !kin.contains(&memory.id));
         Ok(recall_block(memories, settings.inject_budget_tokens)
             .map(|text| ContextInjected::of(ContextSource::MEMORY, text)))
     }
@@ -91,7 +100,9 @@ impl Driver {
         let is_wanted = self.keeps_memories()
             && self.world.config.builtin_plugins.memory.session_summaries
             && (self.world.client.kind.can_ask() || session.was_compacted());
-        let summary = is_wanted.then(|| session.summary_for_memory(answer)).flatten();
+        let summary = is_wanted
+            .then(|| session.summary_for_memory(answer, &self.world.agents.project))
+            .flatten();
         self.remember(summary.into_iter().collect(), MemorySource::Session).await
     }
 

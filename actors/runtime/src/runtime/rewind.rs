@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rutter_core::id::{MemoryId, SessionId};
 use rutter_core::permission::Intent;
 use rutter_core::protocol::{Rewind, RewindPlan, RewindPoint};
 use rutter_core::refusal::Refusal;
@@ -26,8 +27,21 @@ impl Runtime {
         let session = self.find(id).await?;
         // Says why, if the session cannot be loaded.
         self.state(&session).await?;
+        let is_real = !request.dry_run;
         let rewind = RewindSession { request, umask: client.umask };
-        self.ask_session(&session.workspace_id, &session.id, rewind).await
+        let plan = self.ask_session(&session.workspace_id, &session.id, rewind).await?;
+        if is_real && let Err(refusal) = self.amend_summary(&session.id).await {
+            tracing::warn!(%refusal, "a rewound session's summary was not amended");
+        }
+        Ok(plan)
+    }
+
+    async fn amend_summary(&self, session: &SessionId) -> Result<(), Refusal> {
+        let memories = &self.services.memories;
+        let Some(summary) = memories.get(MemoryId::of_summary(session)).await? else {
+            return Ok(());
+        };
+        memories.save(summary.saved.after_rewind()).await.map(drop)
     }
 
     pub async fn rewind_points(&self, id: &str) -> Result<Vec<RewindPoint>, Refusal> {
