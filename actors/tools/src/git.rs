@@ -52,6 +52,12 @@ pub fn locate(context: &Context) -> Result<PathBuf, String> {
         .ok_or_else(|| "git is not in PATH. Use the file tools instead.".to_owned())
 }
 
+/// For the end of a result that [`SKIP_SUBMODULE_FILES`] may have left short. It blocks.
+pub fn submodule_caveat(context: &Context) -> &'static str {
+    let has_any = context.workspace.join(".gitmodules").exists();
+    if has_any { "\n[Uncommitted changes inside submodules are not shown.]" } else { "" }
+}
+
 pub fn pathspec(magic: &str, path: &Path) -> OsString {
     let mut pathspec = OsString::from(format!(":({magic})"));
     pathspec.push(path);

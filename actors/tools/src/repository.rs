@@ -28,12 +28,15 @@ impl Repository {
         let program = tokio::task::spawn_blocking(move || git::locate(&found).ok()).await;
         let program = program.ok().flatten().ok_or("git is not in PATH; install it")?;
         let folder = context.workspace.clone();
-        let git = Git::open(program, &folder, context, CancellationToken::new()).await?;
-        match git.query(["rev-parse", "--verify", "HEAD"]).await {
-            Ok(_) => Ok(Self(git)),
-            Err(_) => {
-                Err(format!("{} is not a git repository with a commit; make one", folder.display()))
-            }
+        let git = Git::open(program, &folder, context, CancellationToken::new()).await;
+        let (is_linked, folder) = (folder.join(".git").is_file(), folder.display());
+        match git {
+            Ok(git) if git.query(["rev-parse", "--verify", "HEAD"]).await.is_ok() => Ok(Self(git)),
+            Err(_) if is_linked => Err(format!(
+                "{folder} has lost its repository; if you moved that, run `git worktree repair` in it"
+            )),
+            Err(problem) => Err(problem),
+            Ok(_) => Err(format!("{folder} is not a git repository with a commit; make one")),
         }
     }
 
@@ -120,6 +123,12 @@ impl Repository {
         let command = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
         let listing = self.0.query(command).await?;
         Ok(String::from_utf8_lossy(&listing).split_terminator('\0').map(PathBuf::from).collect())
+    }
+
+    pub async fn submodules(&self) -> Result<Vec<PathBuf>, String> {
+        let listing = self.0.query(["ls-files", "-z", "--stage"]).await?;
+        let path_of = |line: &str| Some(line.strip_prefix("160000 ")?.split_once('\t')?.1.into());
+        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(path_of).collect())
     }
 
     async fn has(&self, revision: &str) -> bool {

@@ -101,3 +101,21 @@ fn a_new_session_gets_a_checkout_unless_it_is_refused() {
     assert_has(&git(&machine, &["worktree", "list"]), &folder);
     assert_has(&run.stderr, &folder);
 }
+
+#[test]
+fn a_forks_submodule_stays_empty_and_a_moved_checkout_is_named() {
+    let machine = Machine::new([Reply::shell("echo more >> lib/note"), Reply::say("Done.")]);
+    machine.write("lib/note", "committed");
+    let script = "cd lib; git init -q; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm a";
+    assert!(machine.program("sh", &["-ec", script]).status().unwrap().success());
+    commit(&machine);
+    machine.run("Go", &[]).expect(0);
+    let fork = machine.report(&["fork", &machine.last_session(), "--worktree"]);
+    assert_has(fork["warnings"][0].as_str().unwrap(), "lib/note was not brought");
+    let folder = Path::new(fork["workspace"].as_str().unwrap());
+    assert_eq!(folder.join("lib").read_dir().unwrap().count(), 0);
+
+    fs::rename(machine.project.join(".git"), machine.project.join("moved")).unwrap();
+    let again = machine.rutter(&["fork", fork["id"].as_str().unwrap(), "--worktree"]);
+    assert_has(again.only_error(), "git worktree repair");
+}

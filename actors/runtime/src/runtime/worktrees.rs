@@ -1,6 +1,6 @@
 //! Gives a session a git worktree of its own, which is then its workspace.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rutter_core::id::{SessionId, WorkspaceId};
@@ -72,6 +72,7 @@ impl Runtime {
         seq: u64,
     ) -> Result<Vec<String>, Refusal> {
         let uncommitted = worktree.repository.uncommitted().await.map_err(no_worktree)?;
+        let submodules = worktree.repository.submodules().await.map_err(no_worktree)?;
         let (source, stream) = (parent.workspace.clone(), session_stream(&parent.id));
         let (workspace, umask) = (worktree.workspace.path.clone(), client.umask);
         let write = self.journal().with(move |store| {
@@ -95,11 +96,13 @@ impl Runtime {
             // A file may have to make way for a folder, or a folder for a file.
             let (gone, kept): (Vec<_>, Vec<_>) =
                 then.iter().partition(|(_, state)| state.is_none());
-            outcomes.extend(
-                gone.into_iter()
-                    .chain(kept)
-                    .map(|(path, state)| (path, disk.write(path, state.as_ref()))),
-            );
+            outcomes.extend(gone.into_iter().chain(kept).map(|(path, state)| {
+                // git would neither see it there, nor fill a folder that is not empty.
+                match submodules.iter().any(|submodule| Path::new(path).starts_with(submodule)) {
+                    true => (path, Err("it is in a submodule".to_owned())),
+                    false => (path, disk.write(path, state.as_ref())),
+                }
+            }));
             let failures = outcomes.into_iter().filter_map(|(path, outcome)| {
                 Some(format!("{path} was not brought to the worktree: {}", outcome.err()?))
             });

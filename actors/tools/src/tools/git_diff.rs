@@ -34,7 +34,7 @@ impl Tool for GitDiff {
     const EFFECT: Effect = Effect::Read;
 
     fn prepare(self, context: &Context) -> Result<Prepared, String> {
-        let program = git::locate(context)?;
+        let (program, caveat) = (git::locate(context)?, git::submodule_caveat(context));
         let target = match given(self.path) {
             Some(path) => Target::resolve(&path, context)?,
             None => Target::at(context.workspace.clone(), context)?,
@@ -56,12 +56,12 @@ impl Tool for GitDiff {
             access: target.read_access(),
             label: label.join(", "),
             preview: None,
-            action: Action::run(context, |context, _, cancel| async move {
+            action: Action::run(context, move |context, _, cancel| async move {
                 let path = unblock(move || target.recheck().map(|()| target.real)).await?;
                 let git = Git::open(program, &folder, context, cancel).await?;
                 // Outside a repository, `git diff` would compare plain files instead of failing.
                 git.query(["rev-parse", "--git-dir"]).await?;
-                diff(&git, &comparison, &path).await.map(Output::text)
+                diff(&git, &comparison, &path).await.map(|diff| Output::text(diff + caveat))
             }),
         })
     }

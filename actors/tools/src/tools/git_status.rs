@@ -19,17 +19,17 @@ impl Tool for GitStatus {
     const EFFECT: Effect = Effect::Read;
 
     fn prepare(self, context: &Context) -> Result<Prepared, String> {
-        let program = git::locate(context)?;
+        let (program, caveat) = (git::locate(context)?, git::submodule_caveat(context));
         Ok(Prepared {
             access: Access { reads: vec![context.workspace.clone()], ..Access::new(Self::EFFECT) },
             label: ".".to_owned(),
             preview: None,
-            action: Action::run(context, |context, _, cancel| async move {
+            action: Action::run(context, move |context, _, cancel| async move {
                 let git = Git::open(program, &context.cwd.clone(), context, cancel).await?;
                 let status =
                     git.show(["status", "--short", "--branch", SKIP_SUBMODULE_FILES]).await?;
                 let note = if status.lines().count() > 1 { "" } else { "[No changes.]" };
-                Ok(Output::text(status + note))
+                Ok(Output::text(status + note + caveat))
             }),
         })
     }

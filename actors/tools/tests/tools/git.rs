@@ -37,6 +37,10 @@ async fn status_and_diff_show_what_was_asked_for() {
         assert!(!diff.contains("secrets"), "{diff}");
     }
     assert_has(&project.error("git_diff", json!({ "base": "nope" })).await, "bad revision");
+    project.put(".gitmodules", "");
+    for tool in ["git_status", "git_diff"] {
+        assert_has(&project.ok(tool, json!({})).await, "inside submodules are not shown");
+    }
 }
 
 #[tokio::test]
