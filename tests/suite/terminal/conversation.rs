@@ -35,6 +35,21 @@ fn an_edit_and_a_command_are_approved_with_their_content_in_view() {
 }
 
 #[test]
+fn a_reason_that_is_being_typed_outlasts_another_terminals_answer() {
+    let machine = Machine::new([Reply::shell("touch made"), Reply::say("Done.")]);
+    let terminal = open(&machine, &[]);
+    enter(&terminal, "Go");
+    terminal.wait_for("Run this command?");
+    let other = open(&machine, &["resume", "--last"]);
+    other.wait_for("Run this command?");
+    terminal.wait_for("4. No, and say");
+    press(&terminal, "4", &["What should it do instead?"]);
+    press(&terminal, "use the other file", &["› use the other file"]);
+    other.send("1");
+    wait_for_all(&terminal, &["answered elsewhere", "Done.", "› use the other file"]);
+}
+
+#[test]
 fn questions_come_one_at_a_time_and_can_be_ticked_skipped_or_answered_freely() {
     let question = |header: &str, multi| json!({"header": header, "question": format!("{header}?"), "multiSelect": multi, "options": [{"label": "red"}, {"label": "blue"}]});
     let questions = json!({"questions": [question("One", false), question("Many", true), question("Skip", false), question("Free", false)]});

@@ -155,6 +155,21 @@ test("w2_a_pending_approval_outlives_a_reload_and_the_host", async ({ page, rutt
   expect(rutter.read("log")).toBe("once\n");
 });
 
+test("a reason that is being typed outlasts another tab's answer", async ({
+  page,
+  rutter,
+  open,
+}) => {
+  rutter.model.script(shell("touch made"), "Done.");
+  await open();
+  await page.goto(new URL(`/s/${await promptAsTerminal(rutter, "Go")}`, page.url()).href);
+  await page.getByRole("textbox", { name: "Reason to deny" }).fill("use the other file");
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await button(other, "Allow once").click();
+  await expect(messageBox(page)).toHaveValue("use the other file");
+});
+
 test("another client's run is steered and approved here", async ({ page, rutter, open }) => {
   const gate = new Gate();
   rutter.model.script(["Looking.", gate, shell("echo hi > made")], "Steered.", "Followed up.");

@@ -10,6 +10,7 @@ use rutter_core::permission::{ApprovalKind, Grant};
 use rutter_core::protocol::{ApprovalAnswer, InteractionAnswer};
 use rutter_core::refusal::ErrorCode;
 use rutter_core::tool::{Effect, UiBlock};
+use rutter_core::view::Level;
 use rutter_tui_view::{clean, tool_title, ui_block, wrap};
 use tokio::time::Instant;
 
@@ -75,14 +76,26 @@ impl App {
         self.answered.take_if(|answered| answered == id);
         if self.panel.as_ref().is_some_and(|shown| shown.ask.as_ref() == Some(id)) {
             self.next_ask = Instant::now() + PAUSE_AFTER_DISMISSAL;
-            self.close_panel();
+            self.close_ask("that was answered elsewhere");
+        }
+    }
+
+    /// What was being typed in answer becomes the draft, which also holds back the next ask.
+    fn close_ask(&mut self, why: &str) {
+        let typed = self.panel.as_mut().and_then(|shown| Some(shown.panel.field()?.text()));
+        self.close_panel();
+        if let Some(typed) = typed.filter(|typed| !typed.is_empty()) {
+            self.restore_draft(&typed, Vec::new());
+            self.notice(Level::Info, format!("{why}; what you had typed is in the editor"));
         }
     }
 
     /// With no host to answer to, it is shown again after the next connection.
     pub(super) fn forget_ask(&mut self) {
         self.answered = None;
-        self.panel.take_if(|shown| shown.ask.is_some());
+        if self.panel.as_ref().is_some_and(|shown| shown.ask.is_some()) {
+            self.close_ask("that cannot be answered now");
+        }
     }
 
     pub(super) fn show_for(&mut self, ask: AskId, panel: impl Panel + 'static) {

@@ -34,7 +34,7 @@ export function ReviewPanel({ sessionId, plan, ...turn }: Props): ReactNode {
   const [choices, setChoices] = useState(() =>
     plan.acceptanceCriteria.map((criterion) => ({ criterion, isKept: true })),
   );
-  const { isSpent, answer } = useAnswer();
+  const { isSpent, answer } = useAnswer(feedback);
   const change = (index: number, part: Partial<(typeof choices)[number]>) =>
     setChoices(choices.map((choice, at) => (at === index ? { ...choice, ...part } : choice)));
 

@@ -27,7 +27,7 @@ export function ApprovalPanel({ approval, ...turn }: { approval: Approval } & Tu
   const panel = useRef<HTMLDivElement>(null);
   const id = useId();
   const [reason, setReason] = useState("");
-  const { isSpent, answer } = useAnswer();
+  const { isSpent, answer } = useAnswer(reason);
   const { approvalId, effect, preview, prefixGrants = [], sessionGrant, offersSandbox } = approval;
   const leavesSandbox = approval.kind === "sandbox" && effect === "process";
   const isServers = approval.name.startsWith("mcp_");

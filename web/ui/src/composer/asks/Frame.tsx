@@ -7,15 +7,17 @@ import {
   type RefObject,
   useEffect,
   useId,
+  useRef,
   useState,
 } from "react";
 import { ApiError } from "../../api/client";
 import { useLists } from "../../state/lists";
-import { announce, toastError } from "../../state/toasts";
-import { useText } from "../../text/text";
+import { announce, toast, toastError } from "../../state/toasts";
+import { currentText, useText } from "../../text/text";
 import { IconButton } from "../../ui/Button";
 import { stopRun } from "../run";
 import { isInPopup, isTextField, messageBox } from "../state";
+import { putBack, useOwner } from "../draft";
 import styles from "./asks.module.css";
 import { text } from "./text";
 
@@ -90,8 +92,25 @@ export function Frame(props: Props): ReactNode {
 }
 
 /** The panel stays, spent, until the stream takes it away. */
-export function useAnswer(): { isSpent: boolean; answer(send: () => Promise<unknown>): void } {
+export function useAnswer(typed = ""): {
+  isSpent: boolean;
+  answer(send: () => Promise<unknown>): void;
+} {
   const [isSent, setSent] = useState(false);
+  const owner = useOwner();
+  const unsent = useRef("");
+  useEffect(() => {
+    unsent.current = isSent ? "" : typed.trim();
+  });
+  // The panel goes when another client answers, and what was being typed must not.
+  useEffect(
+    () => () => {
+      if (!unsent.current) return;
+      putBack(owner, { text: unsent.current, images: [] });
+      toast(currentText(text).keptInDraft);
+    },
+    [owner],
+  );
   const isSpent = useIsReadOnly() || isSent;
   return {
     isSpent,

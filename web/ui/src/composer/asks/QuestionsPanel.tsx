@@ -29,7 +29,7 @@ export function QuestionsPanel({
   const { interactionId, questions } = interaction;
   const [step, setStep] = useState(0);
   const [replies, setReplies] = useState(() => questions.map(() => NO_REPLY));
-  const { isSpent, answer } = useAnswer();
+  const { isSpent, answer } = useAnswer(replies.map(({ ownWords }) => ownWords).join("\n"));
   const { header = "", question = "", multiSelect, options = [] } = questions[step] ?? {};
   const reply = replies[step] ?? NO_REPLY;
   const isLast = step >= questions.length - 1;
