@@ -16,7 +16,6 @@ use rutter_core::text::estimate_tokens;
 use rutter_core::tool::Effect;
 use rutter_eventstore::{Error, Store};
 use rutter_resources::instructions::{self, Instructions};
-use rutter_resources::locations;
 use rutter_tools::Offer;
 use std::sync::LazyLock;
 
@@ -231,9 +230,7 @@ impl Driver {
         let (world, visited) = (self.world.clone(), self.folders.visited.clone());
         let files = blocking(move || {
             let settings = &world.config.context;
-            let home = locations::config_home(&world.client.env);
-            let mut files: Vec<_> =
-                home.and_then(|home| instructions::personal(&home, settings)).into_iter().collect();
+            let mut files = instructions::personal(&world.client.env, settings);
             for file in visited
                 .iter()
                 .flat_map(|folder| instructions::along(&world.workspace, folder, settings))
