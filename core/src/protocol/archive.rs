@@ -77,6 +77,10 @@ pub struct ImportedSession {
     pub outcome: ImportOutcome,
     /// How many events were new to this store.
     pub events: u64,
+    /// The folder that the file names, if it was added to another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub moved_from: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -47,7 +47,7 @@ pub struct Flags {
     /// Change files in the workspace
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     allow_write: bool,
-    /// Run any command, with all your rights
+    /// Run commands, with all your rights. A redirection to a file also needs --allow-write
     #[arg(long, global = true, help_heading = PERMISSIONS)]
     allow_process: bool,
     /// Run commands without asking, confined to the workspace and with no network

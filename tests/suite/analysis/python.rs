@@ -38,7 +38,9 @@ fn it_needs_its_own_permission_and_installs_nothing_by_it() {
         python("import absent"),
         ("python_install", json!({"packages": ["--index-url=x"]})),
     ]));
-    assert_each_has(&results(&machine, ALLOW), &["42", "python_install", "package"]);
+    machine.write(".venv/pyvenv.cfg", "");
+    let hint = "python_install. The user can choose the project's .venv";
+    assert_each_has(&results(&machine, ALLOW), &["42", hint, "package"]);
 }
 
 #[test]

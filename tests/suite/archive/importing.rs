@@ -169,3 +169,19 @@ fn looking_at_a_file_leaves_the_users_store_alone() {
     assert!(!there.state().exists());
     assert_eq!(fs::read_dir(&there.env["TMPDIR"]).unwrap().count(), 0);
 }
+
+#[test]
+fn a_backup_of_several_projects_that_joins_one_says_how_to_keep_them_apart() {
+    let (here, there) = (Machine::new([Reply::say("One."), Reply::say("Two.")]), Machine::new([]));
+    here.write_at_home("second/note", "x");
+    here.run("Go", &[]).expect(0);
+    here.run("Go", &["--cwd", &text(&here.home.join("second"))]).expect(0);
+    let backup = here.exported(&["--all"]);
+    assert_has(&there.import(&backup, &[]).expect(0).stderr, "from 2 folders");
+    for session in there.listed() {
+        there.rutter_bare(&["sessions", "delete", session["id"].as_str().unwrap()]).expect(0);
+    }
+    there.rutter_bare(&["gc"]).expect(0);
+    assert_eq!(there.import(&backup, &["--keep-folders"]).expect(0).stderr, "");
+    assert!(there.listed().iter().any(|session| session["workspace"] == json!(here.project)));
+}

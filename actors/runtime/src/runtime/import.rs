@@ -94,8 +94,11 @@ impl Runtime {
 
         let mut imported = Vec::new();
         for found in &sessions {
+            let session = self.find(found.id.as_str()).await?;
+            let is_moved = !found.is_listed && session.workspace != found.folder;
             imported.push(ImportedSession {
-                session: self.find(found.id.as_str()).await?,
+                session,
+                moved_from: is_moved.then(|| found.folder.clone()),
                 outcome: outcome(found),
                 events: found.last_seq.saturating_sub(found.stored_seq()),
             });

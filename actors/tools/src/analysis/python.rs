@@ -230,7 +230,14 @@ impl Execution {
                 .map(|problem| format!("It was not sandboxed: {problem}.")),
         );
         finished.notes.extend(finished.text.contains("ModuleNotFoundError").then(|| {
-            "Use the standard library, or ask for the package with python_install.".to_owned()
+            let has_own = context.workspace.join(".venv").is_dir()
+                && !this.python.starts_with(&context.workspace);
+            let own = if has_own {
+                " The user can choose the project's .venv with --python .venv/bin/python."
+            } else {
+                ""
+            };
+            format!("Use the standard library, or ask for the package with python_install.{own}")
         }));
         let (ending, mut output) =
             (finished.ending, command_output(PYTHON_RUN, finished, &context.cwd, ""));

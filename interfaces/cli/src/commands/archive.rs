@@ -1,5 +1,6 @@
 //! `rutter export` and `rutter import`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::pin::pin;
 
@@ -44,7 +45,7 @@ pub async fn import(host: &Connection, args: &ImportArgs, flags: &Flags) -> anyh
     if sessions.is_empty() && !flags.json {
         output::note("The file holds no sessions.");
     }
-    flags.list(&sessions, |ImportedSession { session, outcome, events }| {
+    flags.list(&sessions, |ImportedSession { session, outcome, events, .. }| {
         let outcome = match outcome {
             ImportOutcome::Added => format!("added, {}", count(*events as usize, "event")),
             ImportOutcome::Extended => format!("extended by {}", count(*events as usize, "event")),
@@ -53,6 +54,13 @@ pub async fn import(host: &Connection, args: &ImportArgs, flags: &Flags) -> anyh
         let mark = if session.redacted { " (redacted)" } else { "" };
         [session.id.to_string(), outcome + mark, session.title.clone().unwrap_or_default()]
     })?;
+    let folders: BTreeSet<_> = sessions.iter().flat_map(|one| &one.moved_from).collect();
+    if folders.len() > 1 {
+        output::note(&format!(
+            "warning: sessions from {} folders joined this project. To leave them in theirs, delete them, run `rutter gc` and import with --keep-folders",
+            folders.len()
+        ));
+    }
     Ok(Exit::Done)
 }
 

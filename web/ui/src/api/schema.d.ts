@@ -4072,7 +4072,7 @@ export interface components {
          */
         FailureKind: "unreachable" | "broken_stream" | "timeout" | "rate_limited" | "unavailable" | "quota" | "auth" | "not_found" | "context_overflow" | "output_limit" | "reasoning_rejected" | "image_rejected" | "rejected" | "abandoned" | "unknown";
         /** @enum {string} */
-        FallbackReason: "unsure" | "invalid" | "timeout" | "skipped" | "failed";
+        FallbackReason: "unsure" | "invalid" | "timeout" | "skipped" | "missing" | "failed";
         FileChange: {
             /** @description Relative to the workspace, with `/` between its parts. */
             path: string;
@@ -4545,6 +4545,8 @@ export interface components {
              * @description How many events were new to this store.
              */
             events: number;
+            /** @description The folder that the file names, if it was added to another. */
+            movedFrom?: string | null;
         };
         /** @description One line of the answer to an upload. The last has the dataset or the error. */
         Ingestion: {
@@ -5188,6 +5190,8 @@ export interface components {
                  * @description How many events were new to this store.
                  */
                 events: number;
+                /** @description The folder that the file names, if it was added to another. */
+                movedFrom?: string | null;
             }[];
             /** @description Pass it as `cursor` for the next page. */
             next?: string | null;
