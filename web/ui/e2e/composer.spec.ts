@@ -25,12 +25,17 @@ test("drafts survive a reload, a second tab and a lost answer", async ({ page, r
   await other.goto(origin);
   await expect(messageBox(other)).toHaveValue("");
   await messageBox(other).fill("for a new session");
+  const lists = new Gate();
+  await page.route("**/api/gateway", (route) => lists.opened.then(() => route.continue()));
   await page.reload();
   await expect(box).toHaveValue("and then\nmore");
 
   // The host takes the prompt, and its answer is lost.
   await page.route("**/prompts", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await box.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("did not answer");
+  lists.open();
+  await expect(page.getByRole("link", { name: /tide crashes/ })).toBeVisible();
   await expect(page.getByRole("alert")).toContainText("did not answer");
   await expect(conversation(page)).toContainText("Second answer.");
   await page.reload();

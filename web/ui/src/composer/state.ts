@@ -24,7 +24,8 @@ export function refuse(...refusals: string[]): void {
 
 // What was refused for want of a connection is no longer true.
 useLists.subscribe(({ link }, before) => {
-  if (link === "live" && before.link !== "live") refuse();
+  const isFirstLoad = before.link === "connecting";
+  if (link === "live" && before.link !== "live" && !isFirstLoad) refuse();
 });
 
 /** The props of a popup that a command can open too. */
