@@ -175,6 +175,27 @@ test("files that come before the page knows its project are not lost", async ({ 
   await expect(page.getByRole("alert")).toContainText("notes.txt was not attached");
 });
 
+test("a decider that is missing is named, and counted in the totals", async ({
+  page,
+  rutter,
+  open,
+}) => {
+  rutter.configure({ decisions: { provider: "harbour:typo" } });
+  rutter.write("a.csv", "region,amount,units\nNorth,1.5,2\nSouth,2.5,7\nNorth,4.5,3\n");
+  rutter.model.script(
+    tool("data_inspect", { path: "a.csv" }),
+    tool("dashboard_generate", { datasetId: "a.csv" }),
+    "Drawn.",
+  );
+  await open();
+  await say(page, "Draw it");
+  await expect(conversation(page)).toContainText("Drawn.");
+  await expect(conversation(page)).toContainText("has the decider harbour:typo");
+  await page.getByRole("button", { name: /^3 turns/ }).click();
+  await expect(page.getByRole("dialog")).toContainText("0 answered, 1 fell back to rules");
+  await audit(page, "stats-decisions");
+});
+
 test("a document is previewed, copied with approval and deleted", async ({
   page,
   rutter,
