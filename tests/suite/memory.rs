@@ -101,36 +101,37 @@ fn a_compaction_leaves_memories_for_later_sessions() {
     assert!(is_recalled(&machine, &[]));
 }
 
-#[tokio::test]
-async fn a_session_that_changed_files_leaves_a_summary_which_goes_with_it() {
+/// With the id of the interactive session that did.
+async fn having_written_a_script() -> (Machine, String) {
     let machine =
         Machine::new([write_file("deploy.sh", "true"), Reply::say("Wrote the quayside script.")]);
     let mut client =
         machine.client_with(LaunchFlags { allow_write: true, ..LaunchFlags::default() }).await;
     client.say("Write the deploy script").await;
     client.wait_for("run_completed").await;
+    (machine, client.session.to_string())
+}
+
+#[tokio::test]
+async fn a_session_that_changed_files_leaves_a_summary_which_goes_with_it() {
+    let (machine, session) = having_written_a_script().await;
     assert!(is_recalled(&machine, &[]));
-    machine.rutter_bare(&["sessions", "delete", &client.session]).expect(0);
+    machine.rutter_bare(&["sessions", "delete", &session]).expect(0);
     assert!(!is_recalled(&machine, &[]));
 }
 
 #[tokio::test]
 async fn work_that_was_forked_away_or_undone_is_not_recalled_as_done() {
-    let machine =
-        Machine::new([write_file("deploy.sh", "true"), Reply::say("Wrote the quayside script.")]);
-    let mut client =
-        machine.client_with(LaunchFlags { allow_write: true, ..LaunchFlags::default() }).await;
-    client.say("Write the deploy script").await;
-    client.wait_for("run_completed").await;
+    let (machine, session) = having_written_a_script().await;
     let prompt = machine.export().0.iter().find(|line| line["type"] == "input_delivered").unwrap()
         ["seq"]
         .to_string();
-    let fork = machine.report(&["fork", &client.session, "--before", &prompt]);
+    let fork = machine.report(&["fork", &session, "--before", &prompt]);
     machine.model.push([Reply::say("Done.")]);
     machine.rutter(&["resume", fork["id"].as_str().unwrap(), "Write the deploy script"]).expect(0);
     assert!(!machine.last_turn().contains("quayside"));
 
     assert!(is_recalled(&machine, &[]));
-    machine.rutter_bare(&["rewind", &client.session, "--undo", "--yes"]).expect(0);
+    machine.rutter_bare(&["rewind", &session, "--undo", "--yes"]).expect(0);
     assert!(!is_recalled(&machine, &[]) && machine.last_turn().contains("rewound this session"));
 }

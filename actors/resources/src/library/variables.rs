@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::PluginSettings;
 use crate::locations;
-use crate::plugin::{DATA, DATA_VARIABLE, Plugin};
+use crate::plugin::{DATA_VARIABLE, Plugin};
 
 #[derive(Clone, Debug, Default)]
 pub struct Variables {
@@ -35,7 +35,7 @@ impl Variables {
         put("CLAUDE_SESSION_ID", "${RUTTER_SESSION_ID}");
         let Some(plugin) = plugin else { return };
         if let Some(home) = &self.plugins_home {
-            put(DATA_VARIABLE, &home.join(DATA).join(plugin.name()).to_string_lossy());
+            put(DATA_VARIABLE, &plugin.data_folder_in(home).to_string_lossy());
         }
         for option in plugin.describe_options(&self.settings) {
             if let Some(value) = option.value {

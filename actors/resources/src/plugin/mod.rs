@@ -142,7 +142,11 @@ impl Plugin {
 
     /// It outlasts updates.
     pub fn data_folder(&self, env: &BTreeMap<String, String>) -> Option<PathBuf> {
-        Some(locations::plugins(env)?.join(DATA).join(self.name()))
+        Some(self.data_folder_in(&locations::plugins(env)?))
+    }
+
+    pub(crate) fn data_folder_in(&self, plugins_home: &Path) -> PathBuf {
+        plugins_home.join(DATA).join(self.name())
     }
 
     /// It is read when it is first wanted.

@@ -57,9 +57,8 @@ impl Driver {
         };
         // A fork is another try, which the outcome of its relatives must not colour.
         let mut kin = vec![MemoryId::of_summary(&id)];
-        if let Some(root) =
-            session.overview.session.forked_from.as_ref().map(|from| from.root_id.clone())
-        {
+        if session.overview.session.forked_from.is_some() {
+            let root = session.overview.session.root_id();
             let family =
                 self.services.journal.with(move |store| catalog::family(store, &root)).await?;
             kin.extend(family.iter().map(|relative| MemoryId::of_summary(&relative.id)));
